@@ -1,0 +1,1 @@
+"""Aperiodic tilings: rule tables on one substitution engine."""

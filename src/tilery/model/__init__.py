@@ -1,0 +1,1 @@
+"""What the mathematics hands to the writers. Nothing here knows a tiling family or a file type."""

@@ -1,0 +1,68 @@
+"""Colours, each one integer 0xRRGGBBAA in sRGB, and palettes of them."""
+
+import re
+from collections.abc import Iterable
+
+from tilery._values import brief
+from tilery.errors import InputError
+
+Colour = int
+
+NONE = 0x00000000
+WHITE = 0xFFFFFFFF
+INK = 0x1C2433FF
+
+#: Within a palette, the first four colours differ in lightness as well as hue, so they stay apart
+#: under every kind of colour blindness. The fourth is the accent. The rest serve larger legends.
+PALETTES = {
+    "harbour": "#f4ead5 #8fbfc4 #2f6690 #e8913a #1b3550 #c9dfd6 #a8492c #5a9aa8 #f2c879 #7b6a8e",
+    "terracotta": "#f6e7d3 #e0a074 #b0532f #1f4554 #f0c9a0 #7a3321 #8fb0ad #cf7a4d #4d7c85 #3b2320",
+    "midnight": "#17233f #34508a #7396c8 #f6c453 #dfe8f5 #253a66 #b5772a #a9c1e2 #5272ab #fbe6b0",
+    "garden": "#f1f0dc #a9c48a #3f7356 #5a2346 #d5dfae #23463a #e2b34b #749e6c #b4718f #f3d9df",
+    "okabe-ito": "#f0e442 #56b4e9 #0072b2 #d55e00 #009e73 #e69f00 #cc79a7 #000000 #999999 #ffffff",
+    "stone": "#f2f0eb #c4c1b9 #8b8983 #3a3a3c #dbd8d1 #a7a59e #6f6e6a #545453 #ffffff #1e1e20",
+}
+DEFAULT_PALETTE = "harbour"
+
+
+def as_colour(value: object) -> Colour:
+    """Read a CSS colour, hex digits with or without `#`, or `none`.
+
+    >>> [hex_colour(as_colour(text)) for text in ("Teal", "F80", "rgb(0, 0, 255)", "none")]
+    ['#008080', '#ff8800', '#0000ff', '#00000000']
+    """
+    text = str(value).strip().lower()
+    if text in ("none", "transparent"):
+        return NONE
+    if digits := re.fullmatch(r"#?([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})", text):
+        full = digits[1] if len(digits[1]) > 4 else "".join(2 * digit for digit in digits[1])
+        return int(full.ljust(8, "f"), 16)
+    from PIL import ImageColor
+
+    try:
+        return int.from_bytes(bytes([*ImageColor.getrgb(text), 255][:4]), "big")
+    except ValueError:
+        raise InputError(
+            f"{brief(value)} is not a colour; write a name such as teal, or hex such as #2f6690"
+        ) from None
+
+
+def hex_colour(colour: Colour) -> str:
+    """Write a colour as CSS does, with alpha only if it is not opaque."""
+    return f"#{colour:08x}".removesuffix("ff")
+
+
+def as_palette(value: object) -> tuple[Colour, ...]:
+    """Read the name of a palette, or a list of colours."""
+    if isinstance(value, str):
+        listed = PALETTES.get(value.strip().lower(), value)
+        value = re.findall(r"\w+\([^)]*\)|[^\s,;]+", listed)
+    names = list(value) if isinstance(value, Iterable) else []
+    if not names:
+        raise InputError(
+            f"the palette is empty; list colours, or name one of {', '.join(PALETTES)}"
+        )
+    try:
+        return tuple(map(as_colour, names))
+    except InputError as error:
+        raise InputError(f"{error}; the named palettes are {', '.join(PALETTES)}") from None
