@@ -1,0 +1,92 @@
+"""The `tilery` command. It parses and presents; a subcommand is imported only when it is used."""
+
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from tilery import __version__, _progress
+from tilery.errors import TileryError
+
+#: Each subcommand's line in the help. One that has no module here is built from its recipe.
+COMMANDS = {
+    "patch": "Draw or export a window of an aperiodic tiling.",
+    "graph": "Export the vertex graph or tile graph of a window.",
+    "morph": "Animate a tiling through Tile(a, b).",
+    "diagram": "Draw a picture that explains the Spectre tiling.",
+    "region": "Measure and preview an outline.",
+    "plan": "Plan a tiled floor or wall.",
+    "cut": "Make a sheet for a laser or CNC cutter.",
+    "solid": "Make a tile, cutter, mould or tray to 3D print.",
+    "wang": "Wang tiles: indices, sheets, maps and mazes.",
+    "palago": "Palago creatures: notations, pictures and counts.",
+    "explore": "Open the explorer in a browser.",
+    "run": "Remake an output from its recipe.",
+}
+_OWN_MODULE = ("wang", "palago", "explore", "run")
+
+
+class _Tilery(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name in _OWN_MODULE:
+            command: click.Command = import_module(f"{__name__}.{name}").command
+            return command
+        if name in COMMANDS:
+            from tilery.cli.build import recipe_command
+            from tilery.recipes import recipe_class
+
+            return recipe_command(recipe_class(name))
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            raise _refusal(error) from None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (TileryError, click.UsageError, MemoryError) as error:
+            raise _refusal(error) from None
+
+
+def _refusal(error: Exception) -> click.ClickException:
+    """Make a message of a line or two, without the usage text that click would add."""
+    if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        return error
+    message = str(error)
+    if isinstance(error, click.UsageError):
+        command = error.ctx.command_path if error.ctx else "tilery"
+        message = f"{' '.join(error.format_message().split())} See '{command} --help'."
+    elif isinstance(error, MemoryError):
+        message = "this machine ran out of memory; ask for a smaller job"
+    refusal = click.ClickException(message)
+    refusal.exit_code = getattr(error, "exit_status", 2)  # type: ignore[misc]
+    return refusal
+
+
+def _say_compiling() -> None:
+    click.echo("Compiling kernels for this machine; later runs start at once.", err=True)
+
+
+@click.group(
+    cls=_Tilery,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="\b\nExample:\n  tilery patch spectre --size 60x40 --seed 1 -o spectre.svg",
+)
+@click.version_option(__version__, prog_name="tilery")
+def main() -> None:
+    """Aperiodic tilings, Wang tiles and Palago creatures."""
+    _progress.on_compile[:] = [_say_compiling]
+    # Unwind on a kill as on Ctrl-C, so that temporary files are removed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))

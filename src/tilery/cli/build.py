@@ -1,0 +1,104 @@
+"""Commands built from the fields of recipes."""
+
+import json
+import secrets
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tilery import formats
+from tilery.recipes.base import Recipe, Result
+from tilery.recipes.options import FILE, FLAG, REQUIRED, SEED, Option
+
+
+def example(command_line: str) -> str:
+    """Make the epilogue that ends a command's help."""
+    return f"\b\nExample:\n  {command_line}"
+
+
+def output_options() -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["-o", "--output", "outputs"],
+            type=click.Path(path_type=Path, readable=False),
+            multiple=True,
+            metavar="FILE",
+            help="Write this file; its extension picks the format. May be repeated.",
+        ),
+        click.Option(["--json", "as_json"], is_flag=True, help="Print the report as JSON."),
+    ]
+
+
+def present(result: Result, outputs: Sequence[Path], as_json: bool, *inputs: Path) -> None:
+    """Write the outputs, then print the report."""
+    for path in outputs:
+        formats.writer(result.views, path.suffix)  # refuse a bad extension before any is written
+    for path in outputs:
+        result.save(path, *inputs)
+    report = result.report()
+    for line in [json.dumps(report)] if as_json else result.describe(report):
+        click.echo(line)
+
+
+def recipe_command(recipe: type[Recipe]) -> click.Command:
+    """Make the command that runs `recipe`, with an option for each of its fields."""
+    offered = {name: pair for name, pair in recipe.options().items() if not pair[0].hidden}
+
+    def run(outputs: Sequence[Path], as_json: bool, **values: Any) -> None:
+        given = {name: value for name, value in values.items() if value is not None}
+        for name, value in given.items():
+            if offered[name][0].type is SEED and value.strip().lower() == "random":
+                given[name] = secrets.randbelow(10**9)
+                click.echo(f"seed {given[name]}", err=True)
+        present(recipe.from_values(given).run(), outputs, as_json)
+
+    arguments = [f"{name.upper()}: {o.help}" for name, (o, _) in offered.items() if o.positional]
+    return click.Command(
+        recipe.kind.split()[-1],
+        callback=run,
+        params=[*(_parameter(name, *pair) for name, pair in offered.items()), *output_options()],
+        help="\n\n    ".join([(recipe.__doc__ or "").strip(), *arguments]),
+        epilog=example(recipe.example),
+    )
+
+
+def recipe_group(name: str, help: str, recipes: Iterable[type[Recipe]]) -> click.Group:
+    """Make a command with a subcommand for each recipe."""
+    recipes = list(recipes)
+    commands = [recipe_command(recipe) for recipe in recipes]
+    return click.Group(name, commands, help=help, epilog=example(recipes[0].example))
+
+
+class _Suggested(click.types.StringParamType):
+    """Text that the recipe will read, with its usual values offered to the shell."""
+
+    def __init__(self, choices: Sequence[str]) -> None:
+        self.choices = click.Choice(choices)
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
+        return self.choices.shell_complete(ctx, param, incomplete)
+
+
+def _parameter(name: str, option: Option, default: object) -> click.Parameter:
+    required = default is REQUIRED
+    kind: Any = _Suggested(option.type.choices)
+    if option.type is FILE:
+        kind = click.Path(path_type=Path, readable=False)
+    if option.positional:
+        return click.Argument([name], type=kind, required=required)
+    flag = name.replace("_", "-")
+    # "color" is accepted wherever "colour" is.
+    flags = list(dict.fromkeys([f"--{flag}", f"--{flag.replace('colour', 'color')}"]))
+    if option.type is FLAG:
+        flags = [f"--{flag}/--no-{flag}"] if default else flags
+        return click.Option([name, *flags], is_flag=True, default=None, help=option.help)
+    shown = "" if required or default is None else f"  [default: {default}]"
+    return click.Option(
+        [name, *flags],
+        type=kind,
+        required=required,
+        metavar=option.type.metavar,
+        help=option.help + shown,
+    )

@@ -1,0 +1,30 @@
+"""`tilery run`: remake an output from a recipe."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from tilery import recipes
+from tilery.cli.build import example, output_options, present
+from tilery.formats.embedded import read_recipe
+
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+@click.command(
+    "run", params=output_options(), epilog=example("tilery run spectre.svg -o again.png")
+)
+@click.argument("file", type=_PATH)
+@click.option(
+    "--input",
+    "inputs",
+    type=_PATH,
+    multiple=True,
+    metavar="FILE",
+    help="A file that the recipe was made from; recipes hold only hashes. May be repeated.",
+)
+def command(file: Path, inputs: Sequence[Path], outputs: Sequence[Path], as_json: bool) -> None:
+    """Remake an output from FILE: a recipe, or an output that carries one."""
+    recipe = recipes.from_json(read_recipe(file)).with_inputs(inputs)
+    present(recipe.run(), outputs, as_json, file)

@@ -1,0 +1,72 @@
+"""Readers and writers. They know the models, and no tiling family.
+
+A result offers *views* of itself, each a function that makes one model: `scene`, `table` and so on.
+A format is a module whose `write_<view>(model, target)` functions say which views it can take.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+
+from tilery.errors import InputError
+from tilery.formats.files import Target, replacing
+
+Views = Mapping[str, Callable[[], object]]
+
+#: For each extension: its module, and the views it takes, best first.
+FORMATS = {
+    ".svg": ("svg", "scene"),
+    ".png": ("png", "bitmap scene frames"),
+    ".pdf": ("pdf", "pages scene"),
+    ".gif": ("animation", "frames"),
+    ".webp": ("animation", "frames"),
+    ".dxf": ("dxf", "scene"),
+    ".json": ("json", "document table"),
+    ".jsonl": ("jsonl", "table"),
+    ".geojson": ("geojson", "table"),
+    ".csv": ("csv", "grid table"),
+    ".txt": ("text", "lines"),
+    ".npz": ("npz", "arrays table"),
+    ".npy": ("npy", "grid"),
+    ".graphml": ("graphml", "graph"),
+    ".tmx": ("tiled.tmx", "tilemap"),
+    ".tmj": ("tiled.tmj", "tilemap"),
+    ".tsx": ("tiled.tmx", "tileset"),
+    ".tsj": ("tiled.tmj", "tileset"),
+    ".tscn": ("godot", "tilemap"),
+    ".tres": ("godot", "tileset"),
+    ".stl": ("stl", "mesh"),
+    ".3mf": ("threemf", "mesh"),
+}
+
+
+def extensions(views: Iterable[str]) -> list[str]:
+    """List the extensions that something with these views can be saved under."""
+    offered = set(views)
+    return [suffix for suffix, (_, taken) in FORMATS.items() if offered & set(taken.split())]
+
+
+def writer(views: Views, suffix: str) -> Callable[[Target], None]:
+    """Return the function that writes `views` in the format with this extension."""
+    module, taken = FORMATS.get(suffix.lower(), ("", ""))
+    for view in taken.split():
+        if view in views:
+            write = getattr(import_module(f"{__name__}.{module}"), f"write_{view}")
+            return lambda target: write(views[view](), target)
+    cause = f"this cannot be saved as {suffix}" if suffix else "the output has no extension"
+    raise InputError(f"{cause}; end its name with one of {' '.join(extensions(views))}")
+
+
+def save(
+    views: Views,
+    path: str | PathLike[str],
+    recipe: Mapping[str, object] | None = None,
+    inputs: Iterable[Path] = (),
+) -> None:
+    """Write `path` in the format that its extension names, but never over one of `inputs`."""
+    path = Path(path).expanduser()
+    write = writer(views, path.suffix)
+    inputs = tuple(inputs)
+    with replacing(path, inputs) as stream:
+        write(Target(stream, recipe, path, inputs))

@@ -1,0 +1,46 @@
+"""Jobs as data: frozen, JSON-serialisable parameters that run to a result.
+
+The command line and the explorer both build their controls from a recipe's fields, and every output
+that has room carries the recipe that made it.
+"""
+
+from collections.abc import Mapping
+from importlib import import_module
+
+from tilery._values import as_choice, brief
+from tilery.errors import InputError
+from tilery.recipes.base import FORMAT_VERSION, Recipe
+
+#: The module for the first word of each kind. Its `RECIPES` lists the classes.
+MODULES = {
+    "patch": "patch",
+    "graph": "graph",
+    "morph": "morph",
+    "diagram": "diagram",
+    "wang": "wang",
+    "palago": "palago",
+    "region": "fabrication",
+    "plan": "fabrication",
+    "cut": "fabrication",
+    "solid": "fabrication",
+}
+
+
+def recipe_class(kind: object) -> type[Recipe]:
+    """Find the recipe whose kind, the words of its command, is `kind`."""
+    family = as_choice(str(kind).partition(" ")[0], "a recipe's kind", MODULES)
+    listed: list[type[Recipe]] = import_module(f"{__name__}.{MODULES[family]}").RECIPES
+    classes = {recipe.kind: recipe for recipe in listed}
+    return classes[as_choice(kind, "a recipe's kind", classes)]
+
+
+def from_json(stored: object) -> Recipe:
+    """Rebuild a recipe from the object that `Recipe.to_json` made. Omitted fields take defaults."""
+    if not isinstance(stored, Mapping) or not {"tilery", "kind"} <= stored.keys():
+        raise InputError('this is not a recipe; one starts like {"tilery": 1, "kind": "patch", ...')
+    values = dict(stored)
+    if (version := values.pop("tilery")) != FORMAT_VERSION:
+        raise InputError(
+            f"the recipe has format {brief(version)}, not {FORMAT_VERSION}; upgrade Tilery"
+        )
+    return recipe_class(values.pop("kind")).from_values(values)

@@ -1,0 +1,127 @@
+"""The fields of recipes. An option's type, default and help are each stated once."""
+
+import hashlib
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import MISSING, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tilery._values import DEFAULT_SEED, as_choice, as_float, as_int, as_parts, as_seed, brief
+from tilery.errors import InputError
+from tilery.formats.files import read_bytes
+from tilery.model.colour import PALETTES, as_colour, as_palette, hex_colour
+
+REQUIRED: Any = MISSING
+
+
+@dataclass(frozen=True)
+class Type:
+    """How to read an option. `read(value, name)` takes what was typed, or what it once returned,
+    and returns a JSON value (with tuples for lists) or an object that has `to_json`."""
+
+    metavar: str
+    read: Callable[[Any, str], object]
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Option:
+    type: Type
+    help: str
+    #: Whether the command line takes it as an argument rather than by name.
+    positional: bool = False
+    #: Whether it only records what a search found, so that no interface offers it.
+    hidden: bool = False
+
+
+def option(
+    type: Type, default: Any, help: str, *, positional: bool = False, hidden: bool = False
+) -> Any:
+    """Declare a field of a recipe. With a default of None, it may be left unset."""
+    return field(default=default, metadata={"option": Option(type, help, positional, hidden)})
+
+
+@dataclass(frozen=True)
+class Source:
+    """An input file. A stored recipe holds only its hash, since a path is private."""
+
+    sha256: str
+    path: Path | None = field(default=None, compare=False)
+
+    @classmethod
+    def read(cls, value: object, name: str) -> "Source":
+        if isinstance(value, Source):
+            return value
+        if isinstance(value, Path):  # never text, or a stored recipe could name any file
+            return cls(hashlib.sha256(read_bytes(value)).hexdigest(), value)
+        if isinstance(value, Mapping) and re.fullmatch("[0-9a-f]{64}", str(value.get("sha256"))):
+            return cls(value["sha256"])
+        raise InputError(f"{name} must be the hash of a file, not {brief(value)}")
+
+    @property
+    def file(self) -> Path:
+        if self.path is None:
+            raise InputError(
+                f"this recipe was made from a file whose SHA-256 starts {self.sha256[:12]}; "
+                "pass that file with --input"
+            )
+        return self.path
+
+    def to_json(self) -> object:
+        return {"sha256": self.sha256}
+
+
+def choice(names: Iterable[str]) -> Type:
+    choices = tuple(names)
+    return Type("|".join(choices), lambda value, name: as_choice(value, name, choices), choices)
+
+
+def integer(low: float = -math.inf, high: float = math.inf) -> Type:
+    return Type("N", lambda value, name: as_int(value, name, low, high))
+
+
+def number(low: float = -math.inf, high: float = math.inf) -> Type:
+    return Type("X", lambda value, name: as_float(value, name, low, high))
+
+
+def pair(part: Type, metavar: str, example: str) -> Type:
+    def read(value: object, name: str) -> object:
+        return tuple(part.read(item, name) for item in as_parts(value, name, 2, example))
+
+    return Type(metavar, read)
+
+
+def _read_flag(value: object, name: str) -> bool:
+    return as_choice(value, name, ("true", "false")) == "true"
+
+
+def _read_text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text, not {brief(value)}")
+    return value
+
+
+def _read_palette(value: object, name: str) -> object:
+    # Stored by value, so that a saved picture keeps its colours if a named palette is retuned.
+    return tuple(map(hex_colour, as_palette(value)))
+
+
+def _read_pixels(value: object, name: str) -> object:
+    if isinstance(value, int) or (isinstance(value, str) and value.strip().isdecimal()):
+        return as_int(value, name, 1)
+    return pair(integer(1), "", "1920x1080").read(value, name)
+
+
+FLAG = Type("", _read_flag)
+TEXT = Type("TEXT", _read_text)
+FILE = Type("FILE", Source.read)
+COLOUR = Type("COLOUR", lambda value, name: hex_colour(as_colour(value)))
+PALETTE = Type("NAME|COLOURS", _read_palette, tuple(PALETTES))
+PIXELS = Type("W[xH]", _read_pixels)
+SEED = Type("N|random", lambda value, name: as_seed(value))
+
+
+def seed_option() -> Any:
+    return option(SEED, DEFAULT_SEED, "The same seed always gives the same result.")
