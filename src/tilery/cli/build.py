@@ -1,6 +1,8 @@
 """Commands built from the fields of recipes."""
 
 import json
+import os
+import re
 import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -49,9 +51,12 @@ def recipe_command(recipe: type[Recipe]) -> click.Command:
     def run(outputs: Sequence[Path], as_json: bool, **values: Any) -> None:
         given = {name: value for name, value in values.items() if value is not None}
         for name, value in given.items():
-            if offered[name][0].type is SEED and value.strip().lower() == "random":
+            kind = offered[name][0].type
+            if kind is SEED and value.strip().lower() == "random":
                 given[name] = secrets.randbelow(10**9)
                 click.echo(f"seed {given[name]}", err=True)
+            elif kind.accepts_file and _names_a_file(value):
+                given[name] = Path(value)
         present(recipe.from_values(given).run(), outputs, as_json)
 
     arguments = [f"{name.upper()}: {o.help}" for name, (o, _) in offered.items() if o.positional]
@@ -62,6 +67,10 @@ def recipe_command(recipe: type[Recipe]) -> click.Command:
         help="\n\n    ".join([(recipe.__doc__ or "").strip(), *arguments]),
         epilog=example(recipe.example),
     )
+
+
+def _names_a_file(text: str) -> bool:
+    return bool(re.search(r"\.[A-Za-z]\w*$", text)) or os.path.isfile(text)  # noqa: PTH113
 
 
 def recipe_group(name: str, help: str, recipes: Iterable[type[Recipe]]) -> click.Group:

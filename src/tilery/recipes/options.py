@@ -24,6 +24,8 @@ class Type:
     metavar: str
     read: Callable[[Any, str], object]
     choices: tuple[str, ...] = ()
+    #: Whether the command line hands `read` a `Path` for text that looks like a file's name.
+    accepts_file: bool = False
 
 
 @dataclass(frozen=True)
