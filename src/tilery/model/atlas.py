@@ -1,0 +1,96 @@
+"""The art of a tile set: pictures, and the part of one that each tile shows.
+
+A *sheet* is one picture cut into a grid. A *collection* gives each tile a picture of its own. A
+tile's *id* is its place on the sheet, row by row, or its key in the collection.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilery.errors import InputError
+from tilery.model.colour import Colour
+
+#: Rows of RGBA pixels, from the top; alpha is not premultiplied.
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    #: Width and height.
+    size: tuple[int, int]
+    #: Decodes or draws the picture. Only outputs that need pixels call it.
+    pixels: Callable[[], Pixels]
+    #: The user's file, for outputs to refer to. Without one, they save a copy beside themselves.
+    path: Path | None = None
+    #: A colour that the file holds in place of transparency. `pixels` has already cleared it.
+    key_colour: Colour | None = None
+
+    @classmethod
+    def of(cls, pixels: Pixels) -> Self:
+        return cls((pixels.shape[1], pixels.shape[0]), lambda: pixels)
+
+
+class Cutout(NamedTuple):
+    picture: Picture
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def pixels(self) -> Pixels:
+        part = self.picture.pixels()[self.y : self.y + self.height, self.x : self.x + self.width]
+        if part.shape[:2] != (self.height, self.width):
+            raise InputError(
+                f"a tile at pixel ({self.x}, {self.y}) runs off {self.picture.path or 'its image'};"
+                " correct the tile size, margin and spacing, or restore the image"
+            )
+        return part
+
+
+@dataclass(frozen=True, eq=False)
+class Atlas:
+    name: str
+    #: Width and height; in a collection, the greatest of each.
+    tile_size: tuple[int, int]
+    art: Picture | Mapping[int, Cutout]
+    margin: int = 0
+    spacing: int = 0
+    #: How far right and down every tile is drawn from its cell.
+    offset: tuple[int, int] = (0, 0)
+    #: The width and height of a cell, if cells are diamonds.
+    isometric: tuple[int, int] | None = None
+    #: The tile set file that describes this art, for maps to refer to.
+    path: Path | None = None
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        """Count the columns and rows of a sheet. A collection has none."""
+        if not isinstance(self.art, Picture):
+            return 0, 0
+        across, down = (
+            max(0, (whole - self.margin + self.spacing) // (tile + self.spacing))
+            for whole, tile in zip(self.art.size, self.tile_size, strict=True)
+        )
+        return across, down
+
+    @property
+    def pictures(self) -> list[Picture]:
+        if isinstance(self.art, Picture):
+            return [self.art]
+        return list(dict.fromkeys(cutout.picture for cutout in self.art.values()))
+
+    def cutout(self, tile: int) -> Cutout:
+        """Find the art of the tile with this id."""
+        columns, rows = self.grid
+        if isinstance(self.art, Picture) and tile < columns * rows:
+            (width, height), (row, column) = self.tile_size, divmod(tile, columns)
+            x, y = column * (width + self.spacing), row * (height + self.spacing)
+            return Cutout(self.art, self.margin + x, self.margin + y, width, height)
+        if not isinstance(self.art, Picture) and tile in self.art:
+            return self.art[tile]
+        raise InputError(f"tile {tile} has labels but no art; restore its image or clear them")
