@@ -4,6 +4,7 @@ A segment's *bulge* is the tangent of a quarter of its arc's angle, as in DXF: 0
 semicircle, and a positive arc runs anticlockwise, so it swells to the right of its chord.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -66,3 +67,45 @@ class Curve:
         along = t * np.sinc(t * half / np.pi) / np.sinc(half / np.pi) * np.exp(1j * (t - 1) * half)
         z = start[segment] + chord[segment] * along
         return np.stack([z.real, z.imag], axis=-1)
+
+
+def signed_area(rings: Floats) -> Floats:
+    """Measure rings, shaped (..., k, 2). The area is positive if a ring runs anticlockwise."""
+    offsets = rings - rings[..., :1, :]
+    x, y = offsets[..., 0], offsets[..., 1]
+    area: Floats = (x[..., :-1] * y[..., 1:] - x[..., 1:] * y[..., :-1]).sum(axis=-1) / 2
+    return area
+
+
+def ring_sides(rings: Sequence[Floats]) -> list[int]:
+    """For rings that do not cross: +1 where the even-odd fill is to a ring's left, else −1.
+
+    >>> outer, hole = Curve.rectangle(0, 0, 3, 3), Curve.rectangle(1, 1, 2, 2)
+    >>> ring_sides([outer.points, hole.points])
+    [1, -1]
+    """
+    areas = [float(signed_area(ring)) for ring in rings]
+    sides = [1 if area >= 0 else -1 for area in areas]
+    if len(rings) < 2:
+        return sides
+    sizes = np.abs(areas)
+    low, high = (np.array([end(ring, axis=0) for ring in rings]) for end in (np.min, np.max))
+    for index, ring in enumerate(rings):
+        # Rings may touch, so several points vote, each a little inside its own ring.
+        picked = np.linspace(0, len(ring), 7, endpoint=False).astype(np.intp)
+        steps = ring[picked] - ring[picked - 1]
+        probes = ring[picked] - steps / 2 + steps[:, ::-1] * (-1e-6, 1e-6) * sides[index]
+        around = (low <= probes[0]).all(axis=1) & (high >= probes[0]).all(axis=1)
+        for other in np.flatnonzero(around & (sizes > sizes[index])).tolist():
+            if _inside(probes, rings[other]).mean() > 0.5:
+                sides[index] *= -1
+    return sides
+
+
+def _inside(points: Floats, ring: Floats) -> NDArray[np.bool_]:
+    a = ring - points[:, None]
+    b = np.roll(a, 1, axis=1)
+    spans = (a[..., 1] > 0) != (b[..., 1] > 0)
+    rightward = (a[..., 0] * b[..., 1] > a[..., 1] * b[..., 0]) == (b[..., 1] > 0)
+    odd: NDArray[np.bool_] = (spans & rightward).sum(axis=1) % 2 == 1
+    return odd

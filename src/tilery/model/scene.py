@@ -4,13 +4,16 @@ Shapes are already turned, so a placement only slides one. That is what lets a w
 shape once and then copy it at memory speed.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilery.errors import InputError
 from tilery.model.colour import INK, NONE, WHITE, Colour
 from tilery.model.curve import Curve, Floats
 
@@ -19,6 +22,15 @@ if TYPE_CHECKING:
 
 #: Closed curves are filled together by the even-odd rule, and must not cross. All are stroked.
 Shape = Sequence[Curve]
+
+#: The longer side of a bitmap whose size was left open.
+DEFAULT_PIXELS = 1600
+_CHUNK_ROWS = 2**14
+
+
+def alpha(colour: Colour) -> float:
+    """Return a colour's opacity, from 0 to 1."""
+    return (colour & 0xFF) / 255
 
 
 class Box(NamedTuple):
@@ -54,12 +66,20 @@ class Placements(NamedTuple):
         places[:], colours[:] = xy, fills
         return cls(indices, places, colours)
 
+    def where(self, kept: NDArray[np.bool_]) -> "Placements":
+        """Return the rows that `kept` marks."""
+        return self if kept.all() else Placements(*(part.compress(kept, axis=0) for part in self))
+
 
 class Stroke(NamedTuple):
     """A line with round joins and caps; its width is in the scene's units."""
 
     colour: Colour
     width: float
+
+    @property
+    def visible(self) -> bool:
+        return self.width > 0 and alpha(self.colour) > 0
 
 
 class Label(NamedTuple):
@@ -71,6 +91,11 @@ class Label(NamedTuple):
     size: float
     colour: Colour = INK
     anchor: Literal["start", "middle", "end"] = "middle"
+
+    @property
+    def baseline(self) -> float:
+        """The y that centres capitals and digits."""
+        return self.y - 0.35 * self.size
 
 
 @dataclass(frozen=True)
@@ -100,6 +125,32 @@ class Layer:
         chunk = Placements.of(np.arange(len(shapes)), fills=fills)
         return cls(name, shapes, lambda: [chunk], stroke, labels)
 
+    def chunks(self) -> Iterator[Placements]:
+        """Yield the placements as kernels need them: checked, packed and in short runs."""
+        for shapes, xy, fills in self.placements():
+            if len(xy) != len(shapes) or len(fills) != len(shapes):
+                raise InputError(f"layer {self.name!r} needs a place and a fill for each shape")
+            for start in range(0, len(shapes), _CHUNK_ROWS):
+                rows = slice(start, start + _CHUNK_ROWS)
+                chunk = Placements(
+                    np.require(shapes[rows], np.int32, ["C", "W"]),
+                    np.require(xy[rows], np.float64, ["C", "W"]),
+                    np.require(fills[rows], np.uint32, ["C", "W"]),
+                )
+                if chunk.shapes.min() < 0 or chunk.shapes.max() >= len(self.shapes):
+                    raise InputError(f"layer {self.name!r} places a shape that it does not have")
+                if not np.isfinite(chunk.xy).all():
+                    raise InputError(f"layer {self.name!r} has a place that is not finite")
+                yield chunk
+
+    @cached_property
+    def grain(self) -> float:
+        """The median length of the shapes' segments: the scale of the layer's detail."""
+        steps = [np.diff(curve.points, axis=0) for shape in self.shapes for curve in shape]
+        lengths = np.hypot(*np.concatenate([np.empty((0, 2)), *steps]).T)
+        lengths = np.sort(lengths[lengths > 1e-9 * lengths.max(initial=0)])
+        return float(lengths[len(lengths) // 2]) if len(lengths) else math.inf
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -115,3 +166,24 @@ class Scene:
     #: A polygon to cut every shape to. The cut is made in the geometry, never by a clip path.
     clip: "Geometry | None" = None
     title: str = ""
+
+    def __post_init__(self) -> None:
+        if not (0 < self.box.width < math.inf and 0 < self.box.height < math.inf):
+            raise InputError(
+                f"a page cannot be {self.box.width:g} x {self.box.height:g}; "
+                "give it a width and a height above zero"
+            )
+
+    def size_in_pixels(self) -> tuple[int, int]:
+        """Return the width and height of a bitmap of the page."""
+        scale = DEFAULT_PIXELS / max(self.box.width, self.box.height)
+        width, height = self.pixels or (self.box.width * scale, self.box.height * scale)
+        return max(1, round(width)), max(1, round(height))
+
+    def unclipped(self) -> "Scene":
+        """Return the same picture with `clip` already applied to its shapes."""
+        if self.clip is None:
+            return self
+        from tilery.model.clip import cut
+
+        return cut(self)

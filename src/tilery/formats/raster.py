@@ -1,0 +1,162 @@
+"""Scenes as pixels: anti-aliased, and without seams between shapes that abut.
+
+The page is drawn in *bands* of rows, so memory follows neither its height nor its number of shapes.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilery._parallel import run_shards
+from tilery.errors import LimitError
+from tilery.formats.coverage import Outlines, blend, cover
+from tilery.model.curve import ring_sides
+from tilery.model.scene import Label, Layer, Placements, Scene, Shape
+
+Pixels = NDArray[np.uint8]
+
+MAX_PIXELS = 2**28
+MAX_SIDE = 2**16
+
+#: Up to this many placements are kept, and drawn in bands that fit the processor's cache.
+_HELD_PLACEMENTS, _SMALL_BAND = 2**20, 2**18
+#: More are streamed again for each band, so then bands are few and large.
+_LARGE_BAND = 2**23
+#: How far, in pixels, the chords of an arc may stray from it.
+_TOLERANCE = 0.02
+_MAX_FONT_PIXELS = 4096
+
+
+def render(scene: Scene) -> Pixels:
+    """Draw a scene as an (h, w, 4) array of RGBA, with straight alpha and the top row first.
+
+    >>> from tilery.model.curve import Curve
+    >>> from tilery.model.scene import Box
+    >>> layer = Layer.of("tiles", [[Curve.rectangle(0, 0, 1.5, 1)]], 0xFF0000FF)
+    >>> render(Scene(Box(0, 0, 3, 1), [layer], background=0, pixels=(3, 1))).tolist()
+    [[[255, 0, 0, 255], [255, 0, 0, 128], [0, 0, 0, 0]]]
+    """
+    width, height = checked_size(*scene.size_in_pixels())
+    image, top = np.empty((height, width, 4), np.uint8), 0
+    for band in bands(scene):
+        image[top : top + len(band)] = band
+        top += len(band)
+    return image
+
+
+def checked_size(width: int, height: int) -> tuple[int, int]:
+    """Refuse a bitmap that is too large."""
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        raise LimitError(
+            f"a picture of {width:,} x {height:,} pixels is over the limit of {MAX_PIXELS:,} in "
+            f"all and {MAX_SIDE:,} a side; ask for fewer pixels, or write SVG or PDF"
+        )
+    return width, height
+
+
+def bands(scene: Scene) -> Iterator[Pixels]:
+    """Yield the rows that `render` returns, some at a time."""
+    width, height = checked_size(*scene.size_in_pixels())
+    scene = scene.unclipped()
+    box = scene.box
+    corner, scale = np.array([box.x0, box.y1]), np.array([width / box.width, -height / box.height])
+    zoom = float(np.sqrt(-scale.prod()))
+    held = _held(scene.layers)
+    rows = max(1, (_SMALL_BAND if held else _LARGE_BAND) // width)
+    layers = [(layer, *_outlines(layer.shapes, scale)) for layer in held or scene.layers]
+
+    def in_pixels(layer: Layer, origins: NDArray[np.float64]) -> Iterator[Placements]:
+        for chunk in layer.chunks():
+            xy = (chunk.xy - corner + origins.take(chunk.shapes, axis=0)) * scale
+            yield chunk._replace(xy=xy)
+
+    placed = [list(in_pixels(layer, origins)) if held else None for layer, _, origins in layers]
+
+    def draw(top: int) -> Pixels:
+        count = min(rows, height - top)
+        words = np.full((count, width), scene.background, np.uint32).byteswap(inplace=True)
+        pixels = words.view(np.uint8).reshape(count, width, 4)
+        changes, ink = np.zeros((count, width + 2, 4), np.float32), np.zeros_like(words, np.uint8)
+        for (layer, outlines, origins), chunks in zip(layers, placed, strict=True):
+            colour, thickness = layer.stroke or (0, 0.0)
+            for chunk in chunks or in_pixels(layer, origins):
+                cover(changes, ink, top, outlines, *chunk, thickness * zoom / 2)
+            if layer.shapes:
+                blend(words, changes, ink, int(colour))
+            _write_labels(pixels, layer.labels, corner + np.array([0, top]) / scale, scale)
+        return pixels
+
+    tops = range(0, height, rows)
+    yield from run_shards(draw, tops) if held else map(draw, tops)
+
+
+def _held(layers: Sequence[Layer]) -> list[Layer] | None:
+    """Return the layers with their placements in memory, unless there are too many."""
+    held, count = [], 0
+    for layer in layers:
+        chunks = []
+        for chunk in layer.chunks():
+            if (count := count + len(chunk.shapes)) > _HELD_PLACEMENTS:
+                return None
+            chunks.append(Placements.of(chunk.shapes.copy(), chunk.xy, chunk.fills))
+        held.append(replace(layer, placements=chunks.copy))
+    return held
+
+
+def _outlines(
+    shapes: Sequence[Shape], scale: NDArray[np.float64]
+) -> tuple[Outlines, NDArray[np.float64]]:
+    """Flatten shapes into pixels, each measured from its first point, and return those points."""
+    origins = np.array([shape[0].points[0] if shape else (0.0, 0.0) for shape in shapes])
+    tolerance = _TOLERANCE / abs(scale).max()
+    pieces, counts = [np.empty((0, 5))], np.zeros(len(shapes) + 1, np.int64)
+    bounds = np.zeros((len(shapes), 4))
+    for index, shape in enumerate(shapes):
+        lines = [(curve.flattened(tolerance) - origins[index]) * scale for curve in shape]
+        rings = [line for line, curve in zip(lines, shape, strict=True) if curve.closed]
+        sides = iter(ring_sides(rings))
+        for line, curve in zip(lines, shape, strict=True):
+            edges = np.empty((len(line), 5))
+            edges[:, :2], edges[:-1, 2:4], edges[-1, 2:4] = line, line[1:], line[0]
+            edges[:, 4] = -next(sides) if curve.closed else 0
+            pieces.append(edges if curve.closed else edges[:-1])
+            counts[index + 1] += len(pieces[-1])
+        if lines:
+            points = np.concatenate(lines)
+            bounds[index] = *points.min(axis=0), *points.max(axis=0)
+    edges = np.concatenate(pieces)
+    rising = edges[:, 1] > edges[:, 3]
+    edges[rising] = edges[rising][:, [2, 3, 0, 1, 4]] * (1, 1, 1, 1, -1)
+    return Outlines(edges, counts.cumsum(), bounds), origins.reshape(-1, 2)
+
+
+@lru_cache(64)
+def _font(size: float) -> Any:
+    from PIL import ImageFont
+
+    return ImageFont.load_default(size)
+
+
+def _write_labels(
+    pixels: Pixels, labels: Sequence[Label], corner: NDArray[np.float64], scale: NDArray[np.float64]
+) -> None:
+    """Draw labels on the band whose top left corner is at `corner`."""
+    if not labels:
+        return
+    from PIL import Image, ImageDraw
+
+    height, width, _ = pixels.shape
+    sheet = Image.new("RGBA", (width, height))
+    pen = ImageDraw.Draw(sheet)
+    for label in labels:
+        x, y = ((label.x, label.baseline) - corner) * scale
+        size = min(label.size * -scale[1], _MAX_FONT_PIXELS)
+        if size >= 1 and -size < y < height + 2 * size:
+            anchor = {"start": "ls", "middle": "ms", "end": "rs"}[label.anchor]
+            colour = tuple(int(label.colour).to_bytes(4))
+            pen.text((round(x), round(y)), label.text, colour, _font(size), anchor)
+    pixels[:] = np.asarray(Image.alpha_composite(Image.fromarray(pixels), sheet))
