@@ -1,0 +1,97 @@
+"""Regions from what people type, and from their files.
+
+Each file format is a module whose `read(data, choices)` returns a `Drawing`. What is left to do
+is the same for all: join the loose pieces, find the holes and settle the size.
+"""
+
+from dataclasses import dataclass, replace
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+
+from tilery.errors import InputError, TileryError
+from tilery.formats.files import read_bytes
+from tilery.formats.regions.drawing import Choices, Drawing, join
+from tilery.formats.regions.typed import parse
+from tilery.model.lengths import MILLIMETRES, show_length
+from tilery.model.region import Region, extent
+
+__all__ = ["Choices", "RegionFile", "as_region"]
+
+MAX_BYTES = 64 * 2**20
+READERS = {
+    ".svg": "svg",
+    ".dxf": "dxf",
+    ".geojson": "geojson",
+    ".json": "geojson",
+    ".csv": "points",
+    ".tsv": "points",
+    ".txt": "points",
+}
+
+
+@dataclass(frozen=True)
+class RegionFile:
+    """The contents of an outline file, from disk or from an upload."""
+
+    data: bytes
+    suffix: str
+    path: Path | None = None
+
+
+def as_region(value: object, choices: Choices | None = None) -> Region:
+    """Read a region from text, a `Path`, a `RegionFile` or its JSON. Text never names a file.
+
+    >>> as_region("600x400mm").area
+    240000.0
+    >>> as_region(RegionFile(b"0,0\\n4,0\\n0,3", ".csv"), Choices(unit="cm")).area
+    600.0
+    """
+    choices = choices or Choices()
+    if isinstance(value, PathLike):
+        path = Path(value)
+        value = RegionFile(read_bytes(path, MAX_BYTES), path.suffix, path)
+    if isinstance(value, RegionFile):
+        region = _from_file(value, choices)
+    else:
+        region = value if isinstance(value, Region) else parse(value)
+        if choices.unit and not region.in_mm:
+            region = replace(region.moved(MILLIMETRES[choices.unit]), in_mm=True)
+    if choices.width:
+        note = f"Scaled to {show_length(choices.width)} wide."
+        scaled = region.moved(choices.width / region.box.width)
+        region = replace(scaled, in_mm=True, notes=(*region.notes, note))
+    return region
+
+
+def _from_file(file: RegionFile, choices: Choices) -> Region:
+    name = file.path.name if file.path else f"the {file.suffix} file"
+    if (module := READERS.get(file.suffix.lower())) is None:
+        raise InputError(f"{name} is not a kind of outline; save it as {', '.join(READERS)}")
+    read = import_module(f"{__name__}.{module}").read
+    try:
+        try:
+            drawing: Drawing = read(file.data, choices)
+        except (TileryError, MemoryError):
+            raise
+        except Exception as error:  # the parsers raise every kind of error on a damaged file
+            cause = " ".join(str(error).split())[:100] or type(error).__name__
+            raise InputError(f"it is damaged ({cause}); export it again") from error
+        return replace(_enclosed(drawing, choices), path=file.path)
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def _enclosed(drawing: Drawing, choices: Choices) -> Region:
+    if not drawing.curves:
+        raise InputError("it holds no outline; draw one, or convert text and images to paths")
+    scale, notes = drawing.scale, list(drawing.notes)
+    if choices.unit:
+        scale = MILLIMETRES[choices.unit]
+        notes.append(f"One unit of the file is taken as 1 {choices.unit}.")
+    final = choices.width / extent(drawing.curves) if choices.width else scale
+    rings, joined = join(drawing.curves, final or 1.0, choices)
+    region = Region.enclosed(rings, merge=drawing.filled)
+    if drawing.filled and len(region.rings) < len(rings):
+        notes.append("Shapes that overlap are merged.")
+    return replace(region.moved(scale or 1), in_mm=bool(scale), notes=(*notes, *joined))

@@ -1,0 +1,145 @@
+"""What every reader of outlines shares: the user's choices, layers, and joining loose pieces."""
+
+import io
+import math
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from tilery._values import brief
+from tilery.errors import InputError, LimitError
+from tilery.model.curve import Curve, Floats
+from tilery.model.region import backwards, extent, place
+
+MAX_PIECES = 100_000
+#: Ends this close, as a share of the drawing's size, were meant to meet.
+TOUCHING = 2e-5
+
+
+class Choices(NamedTuple):
+    """What a file may leave open. Lengths are in millimetres."""
+
+    layer: str | None = None
+    unit: str | None = None
+    dpi: float | None = None
+    width: float | None = None
+    join: float | None = None
+    skip_open: bool = False
+
+
+class Drawing(NamedTuple):
+    curves: Sequence[Curve]
+    #: Millimetres in one unit of the curves, if the file says.
+    scale: float | None
+    notes: Sequence[str] = ()
+    #: Whether the shapes are painted, so that two which overlap plainly make one.
+    filled: bool = False
+
+
+def text_of(data: bytes) -> io.StringIO:
+    """Decode a text file as Windows or anything else saved it."""
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return io.StringIO(data.decode(encoding, "replace"), newline=None)
+
+
+def check_count(pieces: int) -> None:
+    if pieces > MAX_PIECES:
+        raise LimitError(f"it draws over {MAX_PIECES:,} things; save the outline on its own")
+
+
+def chosen_layers(
+    layers: Iterable[str], wanted: str | None, others: Collection[str] = ()
+) -> set[str]:
+    """Return the layers that `wanted` lists. It may also name `others`, such as groups."""
+    layers = list(dict.fromkeys(layers))
+    known = {name.casefold(): name for name in [*others, *layers]}
+    listing = ", ".join(map(brief, list(dict.fromkeys([*layers, *others]))[:12])) or "none"
+    if wanted is None:
+        if len(layers) > 1:
+            raise InputError(
+                f"it draws on {len(layers)} layers ({listing}); "
+                "choose with --layer NAME, --layer NAME,NAME or --layer all"
+            )
+        return set(layers)
+    names = [wanted] if wanted.casefold() in known else [n.strip() for n in wanted.split(",")]
+    if stray := [name for name in names if name.casefold() not in known]:
+        if wanted.strip().casefold() == "all":
+            return set(layers)
+        raise InputError(f"nothing is drawn on layer {brief(stray[0])}; --layer may be {listing}")
+    return {known[name.casefold()] for name in names}
+
+
+def join(curves: Sequence[Curve], scale: float, choices: Choices) -> tuple[list[Curve], list[str]]:
+    """Chain open curves into rings, and return all the rings, with notes.
+
+    End 2i is the start of piece i, and end 2i + 1 is its finish. `scale` is in mm a unit.
+    """
+    rings = [curve for curve in curves if curve.closed]
+    touching = TOUCHING * extent(curves)
+    pieces = _distinct([curve for curve in curves if not curve.closed], touching)
+    if not pieces:
+        return rings, []
+    ends = np.concatenate([piece.points[[0, -1]] for piece in pieces])
+    partners = np.full(len(ends), -1)
+    notes = []
+    _pair(ends, partners, touching)
+    if choices.join and (gaps := _pair(ends, partners, choices.join / scale + touching)):
+        notes.append(f"Gaps closed with straight lines: {gaps}.")
+    loose = np.flatnonzero(partners < 0)
+    if len(loose) and not choices.skip_open:
+        raise _open_outline(ends[loose], scale)
+    if len(loose):
+        notes.append(f"Open lines left out: {len(loose) // 2}.")
+    used = np.zeros(len(pieces), bool)
+    for start in [*loose, *range(0, len(ends), 2)]:
+        end, chain = start, []
+        while end >= 0 and not used[end // 2]:
+            used[end // 2] = True
+            piece = backwards(pieces[end // 2]) if end % 2 else pieces[end // 2]
+            rows = np.column_stack([piece.points, [*piece.bulges[:-1], 0]])
+            end = partners[end ^ 1]
+            chain.append(rows[:-1] if math.dist(rows[-1, :2], ends[end]) <= touching else rows)
+        if chain and end >= 0:
+            rows = np.concatenate(chain)
+            rings.append(Curve.through(rows[:, :2], rows[:, 2]))
+    return rings, notes
+
+
+def _distinct(pieces: Iterable[Curve], touching: float) -> list[Curve]:
+    """Drop dots, and lines that were drawn twice."""
+    seen: dict[bytes, Curve] = {}
+    for piece in pieces:
+        if len(piece.points) > 1 and np.ptp(piece.points, axis=0).any():
+            spellings = (
+                np.rint(np.append(way.points / touching, way.bulges[:-1] * 1e4)).astype(np.int64)
+                for way in (piece, backwards(piece))
+            )
+            seen.setdefault(min(spelling.tobytes() for spelling in spellings), piece)
+    return list(seen.values())
+
+
+def _pair(ends: Floats, partners: NDArray[np.int64], reach: float) -> int:
+    """Give partners to single ends that are within `reach`, nearest first. Count the new pairs."""
+    from scipy.spatial import KDTree
+
+    single = np.flatnonzero(partners < 0)
+    found = KDTree(ends[single]).query(ends[single], 8, distance_upper_bound=reach)
+    gaps, near = map(np.asarray, found)
+    rows, columns = np.nonzero(np.isfinite(gaps))
+    order = np.argsort(gaps[rows, columns], kind="stable")
+    for a, b in zip(single[rows[order]], single[near[rows, columns][order]], strict=True):
+        if a != b and partners[a] < 0 and partners[b] < 0:
+            partners[a], partners[b] = b, a
+    return int((partners[single] >= 0).sum()) // 2
+
+
+def _open_outline(loose: Floats, scale: float) -> InputError:
+    gap = shapely.distance(shapely.Point(loose[0]), shapely.MultiPoint(loose[1:])) * scale
+    return InputError(
+        f"the outline is open at {place(loose[0])}, {gap:.4g} mm from the next "
+        f"loose end; close such gaps with --join {math.ceil(gap * 10 - 1e-6) / 10:g}mm, "
+        "or leave out stray lines with --skip-open or --layer"
+    )

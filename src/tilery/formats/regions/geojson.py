@@ -1,0 +1,107 @@
+"""GeoJSON (RFC 7946): the union of its polygons, projected from longitude and latitude."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+
+from tilery.errors import InputError
+from tilery.formats.regions.drawing import Choices, Drawing, check_count, chosen_layers
+from tilery.model.curve import Curve, Floats
+from tilery.model.lengths import MILLIMETRES
+from tilery.model.region import Region, rings_of
+
+PROJECTED = "Longitude and latitude are projected to true size, with equal areas."
+
+# The WGS 84 ellipsoid: its equatorial radius in metres, and its eccentricity squared.
+_RADIUS, _SQUASH = 6_378_137.0, 6.694_379_990_14e-3
+#: How many lists lie round each line of positions.
+_NESTING = {"LineString": 0, "MultiLineString": 1, "Polygon": 1, "MultiPolygon": 2}
+
+
+def read(data: bytes, choices: Choices) -> Drawing:
+    document = json.loads(data)
+    found = list(_geometries(document, ""))
+    check_count(len(found))
+    if choices.layer is not None:
+        wanted = chosen_layers((name for name, _ in found), choices.layer)
+        found = [(name, geometry) for name, geometry in found if name in wanted]
+    areas = [shape for _, shape in found if "Polygon" in shape["type"]]
+    if areas:
+        polygons = [Region.enclosed(rings).polygon for area in areas for rings in _parts(area)]
+        curves = rings_of(shapely.union_all(polygons))
+    else:
+        curves = [line for _, shape in found for lines in _parts(shape) for line in lines]
+    system = str(document.get("crs") or "CRS84")
+    in_degrees = all((abs(curve.points) <= (360, 90)).all() for curve in curves)
+    if not curves or choices.unit or not in_degrees or not _is_geographic(system):
+        return Drawing(curves, None)
+    return Drawing(project(curves), MILLIMETRES["m"], [PROJECTED], filled=True)
+
+
+def _is_geographic(system: str) -> bool:
+    """Recognise WGS 84, ETRS89 and NAD83 in the `crs` member of an older file."""
+    return any(code in system for code in ("CRS84", "4326", "4258", "4269"))
+
+
+def _geometries(item: Any, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """Yield each geometry that has length, with the name of its feature."""
+    if not isinstance(item, Mapping) or "type" not in item:
+        raise InputError("it is not GeoJSON; give a Polygon, a Feature or a FeatureCollection")
+    properties = {key.lower(): value for key, value in (item.get("properties") or {}).items()}
+    name = str(properties.get("name") or properties.get("layer") or item.get("id") or name)
+    if item["type"] in _NESTING:
+        yield name, item
+    for member in item.get("features") or item.get("geometries") or [item.get("geometry")]:
+        if member is not None:
+            yield from _geometries(member, name)
+
+
+def _parts(geometry: Mapping[str, Any]) -> Iterator[list[Curve]]:
+    parts = geometry["coordinates"]
+    for _ in range(2 - _NESTING[geometry["type"]]):
+        parts = [parts]
+    closed = "Polygon" in geometry["type"]
+    for lines in filter(None, parts):
+        yield [Curve.through([(x, y) for x, y, *_ in line], closed=closed) for line in lines]
+
+
+def project(curves: Sequence[Curve]) -> list[Curve]:
+    """Map degrees to metres by Lambert's azimuthal equal-area projection about their middle."""
+    lines = [_with_short_steps(curve) for curve in curves]
+    longitudes, latitudes = np.concatenate(lines).T
+    if abs(latitudes).max() > 90:
+        raise InputError(f"{abs(latitudes).max():g} is not a latitude; check the columns' names")
+    # The middle is opposite the widest gap in longitude, wherever the date line falls.
+    around = np.sort(longitudes % 360)
+    gaps = np.diff(around, append=around[0] + 360)
+    middle = around[gaps.argmax()] + gaps.max() / 2 + 180, (latitudes.min() + latitudes.max()) / 2
+    origin, up = (row[0] for row in _in_space(np.array([middle])))
+    east = np.array([-np.sin(np.radians(middle[0])), np.cos(np.radians(middle[0])), 0])
+    axes = np.column_stack([east, np.cross(up, east)])
+    projected = []
+    for curve, line in zip(curves, lines, strict=True):
+        places, normals = _in_space(line)
+        stretch = np.sqrt(2 / (1 + normals @ up).clip(1e-9))
+        xy = (places - origin) @ axes * stretch[:, None]
+        projected.append(Curve.through(xy, closed=curve.closed))
+    return projected
+
+
+def _with_short_steps(curve: Curve) -> Floats:
+    """Add points along long edges, which are straight in degrees and so bend on the ground."""
+    points = curve.points
+    if len(points) < 2 or not (abs(points) <= 360).all():
+        return points
+    line = shapely.LineString(np.vstack([points, points[: curve.closed]]))
+    return shapely.get_coordinates(shapely.segmentize(line, 0.25))
+
+
+def _in_space(degrees: Floats) -> tuple[Floats, Floats]:
+    """Return each place's position from the centre of the Earth, and the direction of up there."""
+    longitude, latitude = np.radians(degrees).T
+    across = np.cos(latitude)
+    up = np.column_stack([across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)])
+    return up * (1, 1, 1 - _SQUASH) * _RADIUS / np.sqrt(1 - _SQUASH * up[:, 2:] ** 2), up

@@ -1,0 +1,115 @@
+"""Lengths and areas as people type them. Inside Tilery, every physical length is in millimetres."""
+
+import re
+import unicodedata
+
+from tilery._values import as_float, brief
+from tilery.errors import InputError
+
+MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1e3, "km": 1e6, "in": 25.4, "ft": 304.8, "yd": 914.4}
+MAX_LENGTH = 1e11
+
+_SPELLINGS = {
+    "mm": "millimet(?:re|er)s?",
+    "cm": "centimet(?:re|er)s?",
+    "m": "met(?:re|er)s?",
+    "km": "kilomet(?:re|er)s?",
+    "in": "inch(?:es)?|''|\"",
+    "ft": "feet|foot|'",
+    "yd": "yards?",
+}
+_UNIT = "|".join([*_SPELLINGS.values(), *sorted(MILLIMETRES, key=len, reverse=True)])
+_TERM = re.compile(
+    r"(?:(?:(?P<whole>\d+)[ -])?(?P<over>\d+)/(?P<under>0*[1-9]\d*)"
+    r"|(?P<number>(?:\d{1,3}(?: \d{3})+(?:[.,]\d+)?|\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?))"
+    rf" ?(?:(?P<unit>{_UNIT})\.?)?[ -]*"
+)
+
+
+def tidy(text: str) -> str:
+    """Spell typographic quotes, fractions, signs and spaces as a keyboard does, in lower case."""
+    spaced = re.sub("([¼-¾⅐-⅞])", r" \1", text)
+    plain = unicodedata.normalize("NFKC", spaced).translate(str.maketrans("’‘′”“⁄−", "'''\"\"/-"))
+    return " ".join(plain.lower().split())
+
+
+def unit_in(text: str) -> str | None:
+    """Return the unit that ends `text`, if one does.
+
+    >>> unit_in("400 Millimetres"), unit_in('6"'), unit_in("400")
+    ('mm', 'in', None)
+    """
+    found = re.search(rf"(?<![a-z])({_UNIT})\.?$", tidy(text))
+    return found and next(
+        unit for unit, words in _SPELLINGS.items() if re.fullmatch(f"{unit}|{words}", found[1])
+    )
+
+
+def as_unit(value: object, what: str) -> str:
+    """Read the name of a unit, and return its key in `MILLIMETRES`."""
+    if re.fullmatch(_UNIT, tidy(str(value))) and (unit := unit_in(str(value))):
+        return unit
+    raise InputError(f"{what} cannot be {brief(value)}; choose from {', '.join(MILLIMETRES)}")
+
+
+def as_length(value: object, what: str, unit: str | None = None) -> float:
+    """Read a length, in millimetres. Text needs a unit unless `unit` is given; a number is in mm.
+
+    >>> [as_length(text, "x") for text in ("15 cm", "3,2m", "6in", "5'6\\"", '1/8"', 12)]
+    [150.0, 3200.0, 152.4, 1676.4, 3.175, 12.0]
+    """
+    if not isinstance(value, str):
+        return as_float(value, what, -MAX_LENGTH, MAX_LENGTH)
+    sign, text = re.findall(r"([-+]?) ?(.*)", tidy(value))[0]
+    terms = list(_TERM.finditer(text[:100]))
+    units = [unit_in(term["unit"] or "") for term in terms]
+    if units == ["ft", None]:  # 5'6
+        units[1] = "in"
+    sizes = [MILLIMETRES.get(name or "", 0) for name in units]
+    falling = len(terms) == 1 or (all(sizes) and sizes == sorted(set(sizes), reverse=True))
+    if not terms or not falling or "".join(term[0] for term in terms) != text:
+        raise InputError(
+            f"{what} must be a length such as 150mm, 3.2m, 6in or 5'6\", not {brief(value)}"
+        )
+    total = 0.0
+    for term, name in zip(terms, units, strict=True):
+        if term["number"]:
+            number = as_float(term["number"].replace(" ", ""), what)
+        else:
+            number = int(term["whole"] or 0) + int(term["over"]) / int(term["under"])
+        if number and not (name or unit):
+            raise InputError(f"{what} {text} has no unit; write {text}mm, {text}cm or {text}in")
+        total += number * MILLIMETRES[name or unit or "mm"]
+    return as_length(float(f"{sign}{total:.14g}"), what)
+
+
+def as_area(value: object, what: str) -> float:
+    """Read an area, in square millimetres.
+
+    >>> [as_area(text, "x") for text in ("100 cm2", "0,01m²", "1 sq in")]
+    [10000.0, 10000.0, 645.16]
+    """
+    if not isinstance(value, str):
+        return as_float(value, what, -(MAX_LENGTH**2), MAX_LENGTH**2)
+    length, marks = re.subn(r"(?<=[a-z])\^?2$|sq(?:uare|\.)? ?", "", tidy(value))
+    if marks != 1 or not (unit := unit_in(length)):
+        raise InputError(f"{what} must be an area such as 100cm2 or 16in2, not {brief(value)}")
+    return round(as_length(length, what) * MILLIMETRES[unit], 9)
+
+
+def _figure(number: float, decimals: int) -> str:
+    return f"{number:,.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def show_length(length: float) -> str:
+    """Write millimetres for a person.
+
+    >>> show_length(12.3456), show_length(3200), show_length(15240)
+    ('12.35 mm', '3.2 m', '15.24 m')
+    """
+    return f"{_figure(length, 2)} mm" if abs(length) < 1e3 else f"{_figure(length / 1e3, 3)} m"
+
+
+def show_area(area: float) -> str:
+    """Write square millimetres for a person."""
+    return f"{_figure(area, 2)} mm²" if area < 1e5 else f"{_figure(area / 1e6, 3)} m²"

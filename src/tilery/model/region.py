@@ -1,0 +1,225 @@
+"""A part of the plane to tile: a floor, a sheet or a map.
+
+A *ring* is a closed curve. A ring inside another is a *hole*, and one inside a hole is a *part*
+again. Rings keep their arcs; `polygon` is their likeness in straight lines.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
+
+from tilery.errors import InputError, LimitError
+from tilery.model.curve import Curve, Floats
+from tilery.model.lengths import MAX_LENGTH
+from tilery.model.scene import Box
+
+MAX_RINGS = 10_000
+MAX_POINTS = 1_000_000
+#: How far straight lines may stray from a curve, as a share of the whole outline's size.
+FLATNESS = 4e-6
+
+Geometry: TypeAlias = BaseGeometry
+Geometries = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Make one with `enclosed`, which checks it. The inside is on the left of every ring.
+
+    >>> plate = Region.enclosed([Curve.rectangle(0, 0, 60, 40), Curve.circle(20, 20, 5)])
+    >>> round(plate.area, 2), plate.parts, plate.holes
+    (2321.46, 1, 1)
+    """
+
+    rings: tuple[Curve, ...]
+    polygon: Geometry
+    #: Whether the unit is the millimetre. Otherwise none was stated.
+    in_mm: bool = True
+    #: What its reader assumed or left out, for a report to repeat.
+    notes: tuple[str, ...] = ()
+    #: The file that it came from, which no output may replace.
+    path: Path | None = None
+
+    @classmethod
+    def enclosed(cls, rings: Sequence[Curve], *, merge: bool = False) -> Self:
+        """Make the region inside `rings`. Those that overlap in part are refused unless `merge`."""
+        if len(rings) > MAX_RINGS:
+            raise LimitError(f"the region has over {MAX_RINGS:,} outlines; simplify it")
+        size = extent(rings)
+        rings = [_rounded(ring, 9 - math.ceil(math.log10(size))) for ring in rings]
+        flat = flatten(rings, FLATNESS * size)
+        kept = [i for i, points in enumerate(flat) if len(points) > 2]
+        drawn = np.array([shapely.Polygon(flat[i]) for i in kept], object)
+        plain = shapely.is_valid(drawn)
+        drawn[~plain] = [_untangled(shape, size) for shape in drawn[~plain]]
+        if not (solid := shapely.area(drawn) > 1e-12 * size**2).any():
+            raise InputError("the outline encloses no area; give at least three corners of it")
+        shapes = drawn[solid]
+        depths, apart = _depths(shapes, merge)
+        polygon: Geometry = shapely.Polygon()
+        for depth in range(depths.max() + 1):
+            level = shapely.union_all(shapes[depths == depth])
+            polygon = polygon.difference(level) if depth % 2 else polygon.union(level)
+        if not (apart and plain.all()):
+            return cls(tuple(rings_of(polygon)), polygon)
+        wound = [
+            ring if (signed_area(ring) < 0) == depth % 2 else backwards(ring)
+            for ring, depth in zip(np.array(rings)[kept][solid], depths, strict=True)
+        ]
+        return cls(tuple(wound), polygon)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """Rebuild a region from the object that `to_json` made."""
+        try:
+            rows = [np.array([[*p, 0][:3] for p in ring], float) for ring in stored["rings"]]
+            rings = [Curve.through(row[:, :2], row[:, 2]) for row in rows]
+            in_mm = {"mm": True, None: False}[stored["unit"]]
+        except (LookupError, TypeError, ValueError, OverflowError):
+            raise InputError(
+                'a stored region looks like {"unit": "mm", "rings": [[[x, y], ...]]}; correct it'
+            ) from None
+        return replace(cls.enclosed(rings), in_mm=in_mm)
+
+    def to_json(self) -> object:
+        """List each ring's points as [x, y], or as [x, y, bulge] where an arc leaves one."""
+        rows = (np.column_stack([ring.points, ring.bulges]).tolist() for ring in self.rings)
+        rings = [[point if point[2] else point[:2] for point in row] for row in rows]
+        return {"unit": "mm" if self.in_mm else None, "rings": rings}
+
+    def moved(self, times: float = 1, plus: complex = 0) -> Self:
+        """Scale the region about the origin, and then slide it."""
+        moved = self.enclosed([ring.moved(times, plus) for ring in self.rings])
+        return replace(self, rings=moved.rings, polygon=moved.polygon)
+
+    def less(self, other: "Region") -> Self:
+        """Cut `other` out of the region."""
+        if shapely.contains_properly(self.polygon, other.polygon):
+            return self.enclosed([*self.rings, *other.rings])
+        return self.enclosed(rings_of(shapely.difference(self.polygon, other.polygon)))
+
+    @property
+    def box(self) -> Box:
+        return Box(*self.polygon.bounds)
+
+    @property
+    def area(self) -> float:
+        return sum(map(signed_area, self.rings))
+
+    @property
+    def parts(self) -> int:
+        return sum(signed_area(ring) > 0 for ring in self.rings)
+
+    @property
+    def holes(self) -> int:
+        return len(self.rings) - self.parts
+
+
+def rings_of(geometry: Geometry) -> list[Curve]:
+    """List the rings of a Shapely geometry's polygons, each with the inside on its left."""
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(geometry)))
+    return [Curve.through(shapely.get_coordinates(ring)[:-1]) for ring in rings]
+
+
+def arcs_of(curve: Curve) -> tuple[Floats, Floats]:
+    """Return the length of each segment of `curve`, and the angle that it turns through."""
+    chords = np.hypot(*(np.roll(curve.points, -1, axis=0) - curve.points).T)
+    angles = 4 * np.arctan(curve.bulges)
+    count = len(chords) - (not curve.closed)
+    return (chords / np.sinc(angles / (2 * np.pi)))[:count], angles[:count]
+
+
+def signed_area(ring: Curve) -> float:
+    """Measure a ring exactly, arcs included. An anticlockwise one is positive."""
+    x, y = (ring.points - ring.points[0]).T
+    area = (x[:-1] @ y[1:] - y[:-1] @ x[1:]) / 2
+    if (bent := abs(ring.bulges) > 1e-7).any():
+        length, angle = (column[bent] for column in arcs_of(ring))
+        area += ((length / angle) ** 2 * (angle - np.sin(angle))).sum() / 2
+    return float(area)
+
+
+def extent(curves: Sequence[Curve]) -> float:
+    """Return roughly the longer side of the box round `curves`, having checked their numbers."""
+    points = np.concatenate([np.empty((0, 2)), *(curve.points for curve in curves)])
+    bulges = np.concatenate([[], *(curve.bulges for curve in curves)])
+    if not ((abs(points) <= MAX_LENGTH).all() and (abs(bulges) <= 1e4).all()):
+        raise InputError(f"the outline has a number that is not below {MAX_LENGTH:g}; correct it")
+    if not len(points) or (size := np.ptp(points, axis=0).max()) < 1e-9:
+        raise InputError("the outline encloses no area; give at least three corners of it")
+    return float(size * max(1, abs(bulges).max() / 2))
+
+
+def flatten(curves: Iterable[Curve], tolerance: float) -> list[Floats]:
+    """Flatten each curve, unless that makes too many points."""
+    flat, count = [], 0.0
+    for curve in curves:
+        lengths, angles = arcs_of(curve)
+        count += np.sqrt(lengths * abs(angles) / (8 * tolerance)).clip(1).sum()
+        if count > MAX_POINTS:
+            raise LimitError(f"the outline needs over {MAX_POINTS:,} points; simplify it")
+        flat.append(curve.flattened(tolerance))
+    return flat
+
+
+def backwards(curve: Curve) -> Curve:
+    """Return the same curve, starting from its last point."""
+    return Curve(curve.points[::-1], -np.roll(curve.bulges[::-1], -1), curve.closed)
+
+
+def place(point: Iterable[float]) -> str:
+    """Write a point for a message."""
+    return "({:.9g}, {:.9g})".format(*(round(float(number), 4) + 0.0 for number in point))
+
+
+def _rounded(ring: Curve, decimals: int) -> Curve:
+    """Drop the digits that only bloat a recipe, and the points that repeat."""
+    points = ring.points.round(decimals) + 0.0
+    moves = (points != np.roll(points, -1, axis=0)).any(axis=1)
+    return Curve(points[moves], ring.bulges[moves].round(12), closed=True)
+
+
+def _untangled(shape: Geometry, size: float) -> Geometry:
+    """Mend a ring that only touches or retraces itself, and refuse one that crosses itself."""
+    mended = shapely.make_valid(shape, method="structure", keep_collapsed=False)
+    if abs(mended.area - shape.area) > 1e-7 * size**2:
+        x, y = map(float, re.findall(r"\[(\S+) (\S+)\]", shapely.is_valid_reason(shape))[0])
+        raise InputError(
+            f"the outline crosses itself at {place((x, y))}; "
+            "redraw it there, or list its corners in order round the edge"
+        )
+    return mended
+
+
+def _depths(shapes: Geometries, merge: bool) -> tuple[NDArray[np.intp], bool]:
+    """Count the shapes that each lies inside, and say whether no two rims meet.
+
+    A second copy of a shape gets the depth -1.
+    """
+    rims, areas = shapely.boundary(shapes), shapely.area(shapes)
+    a, b = shapely.STRtree(rims).query(rims, "intersects")
+    rank = np.argsort(np.argsort(areas, kind="stable"))
+    small, large = a[rank[a] < rank[b]], b[rank[a] < rank[b]]
+    share = shapely.area(shapely.intersection(shapes[small], shapes[large])) / areas[small]
+    inside = share > 1 - 1e-3
+    if not merge and len(crossed := np.flatnonzero(~inside & (share > 1e-3))):
+        meeting = shapely.intersection(rims[small[crossed[0]]], rims[large[crossed[0]]])
+        where = place(shapely.get_coordinates(meeting)[0])
+        raise InputError(
+            f"two outlines cross at {where}, so it is unclear which side to tile; "
+            "merge or trim them, or choose one with --layer"
+        )
+    copies = small[inside & (areas[small] > (1 - 1e-4) * areas[large])]
+    outer, inner = shapely.STRtree(shapes).query(shapes, "contains_properly")
+    outer, inner = np.append(outer, large[inside]), np.append(inner, small[inside])
+    depths = np.bincount(inner[~np.isin(outer, copies)], minlength=len(shapes))
+    depths[copies] = -1
+    return depths, not len(small)

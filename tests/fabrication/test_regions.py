@@ -1,0 +1,300 @@
+import io
+import json
+import math
+from contextlib import suppress
+
+import ezdxf
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tilery import InputError, LimitError, TileryError
+from tilery.formats.regions import Choices, RegionFile, as_region
+from tilery.model.lengths import as_area, as_length
+
+
+def read(text, suffix, **choices):
+    data = text.encode() if isinstance(text, str) else text
+    return as_region(RegionFile(data, suffix), Choices(**choices))
+
+
+def svg(body, size='width="100mm" height="100mm" viewBox="0 0 100 100"'):
+    inkscape = 'xmlns:i="http://www.inkscape.org/namespaces/inkscape"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {inkscape} {size}>{body}</svg>'
+
+
+def dxf(draw, units=4):
+    document = ezdxf.new(units=units)
+    draw(document.modelspace())
+    document.write(text := io.StringIO())
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "millimetres"),
+    {
+        "150mm": 150,
+        " 15 CM ": 150,
+        "3,2m": 3200,
+        ".5 metres": 500,
+        "1 200 mm": 1200,
+        "1m 20cm": 1200,
+        "6in": 152.4,
+        "6 in.": 152.4,
+        "6''": 152.4,
+        "5'6\"": 1676.4,
+        "5’ 6”": 1676.4,
+        "5'-6\"": 1676.4,
+        "5'6": 1676.4,
+        "5 ft 6 1/2 in": 1689.1,
+        '1/8"': 3.175,
+        '1-1/2"': 38.1,
+        "1½″": 38.1,
+        "0": 0,
+    }.items(),
+)
+def test_lengths_as_typed(text, millimetres):
+    assert as_length(text, "x") == millimetres
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("150", "no unit"), ("1,200mm", "thousands"), ("1e99m", "at most")]
+    + [(text, "such as") for text in ("", "mm", "3 furlongs", "1/0in", "1.2.3mm", "2mm 3mm")],
+)
+def test_unclear_lengths_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        as_length(text, "x")
+
+
+@pytest.mark.parametrize(
+    ("text", "area"),
+    {
+        "600x400mm": 240_000,
+        "60 cm × 0,4 m": 240_000,
+        "2' x 6\"": 609.6 * 152.4,
+        "disc 100mm": math.pi * 2500,
+        "Circle r=5cm": math.pi * 2500,
+        "0,0 4,0 0,3 cm": 600,
+        "0,0, 4,0, 0,3 cm": 600,
+        "0, 0 4, 0 0, 3 cm": 600,
+        "(0, 0), (4, 0), (0, 3) cm": 600,
+        "[[0,0],[4,0],[0,3]]cm": 600,
+        "0 0; 4,5 0; 0 3 cm": 675,
+        "0,0 40mm,0 0,3cm": 600,
+        "10x10mm less 5x5mm at 8,8mm": 96,
+    }.items(),
+)
+def test_regions_as_typed(text, area):
+    region = as_region(text)
+    assert region.in_mm and region.area == pytest.approx(area)
+
+
+@pytest.mark.parametrize(
+    ("name", "choices", "expected"),
+    [
+        ("inkscape_mm_two_plates.svg", {}, (152.775, 233.685, 18_692.86, 2, 48)),
+        ("illustrator_skull.svg", {}, (48.256, 52.529, 1322.26, 1, 1)),
+        ("illustrator_skull.svg", {"dpi": 96}, (36.192, 39.396, 743.77, 1, 1)),
+        ("plate_mm_bulges.dxf", {}, (145.421, 116.298, 13_014.22, 1, 9)),
+        ("corridor_metres_layers.dxf", {"layer": "WalkableArea"}, (12e3, 12e3, 44e6, 1, 0)),
+        ("washington_dc.geojson", {"width": 600}, (600, 744.41, 191_512, 1, 0)),
+        ("washington_dc.geojson", {}, (18_244.7e3, 22_636e3, 177.08e12, 1, 0)),
+    ],
+)
+def test_real_files(shared, name, choices, expected):
+    region = as_region(shared / "regions" / name, Choices(**choices))
+    found = region.box.width, region.box.height, region.area, region.parts, region.holes
+    assert found == pytest.approx(expected, rel=2e-4)
+    stored = json.loads(json.dumps(region.to_json()))
+    assert as_region(stored).to_json() == stored
+
+
+@pytest.mark.parametrize("winding", [1, -1])
+@pytest.mark.parametrize("extrusion", [1, -1])
+def test_bulges_bend_the_right_way(winding, extrusion):
+    bulge = winding * math.tan(math.pi / 8)
+    corners = [((z * 1j**k).real, winding * (z * 1j**k).imag, b) for k in range(4) for z, b in
+               [(50 + 40j, bulge), (40 + 50j, 0)]]  # fmt: skip
+    shifted = [(x + 100, y, b) for x, y, b in corners]
+    style = {"extrusion": (0, 0, extrusion)}
+    region = read(
+        dxf(lambda m: m.add_lwpolyline(shifted, "xyb", close=True, dxfattribs=style)), ".dxf"
+    )
+    assert round(region.area, 2) == 9914.16
+    assert region.box.x0 == 100 * extrusion - 50
+
+
+def slot(space, gap=0.0):
+    space.add_line((0, 10), (40, 10))
+    space.add_arc((0, 5), 5, 90, 270)
+    space.add_line((gap, 0), (40, 0))
+    space.add_line((40, 10), (0, 10))
+    space.add_arc((40, 5), 5, 270, 90)
+
+
+def test_loose_lines_and_arcs_are_joined():
+    assert read(dxf(slot), ".dxf").area == pytest.approx(400 + 25 * math.pi)
+
+
+def test_an_open_outline_names_the_gap_and_the_option_that_closes_it():
+    drawing = dxf(lambda space: slot(space, 2))
+    with pytest.raises(InputError, match=r"open at \(.*2 mm.*--join 2mm"):
+        read(drawing, ".dxf")
+    assert read(drawing, ".dxf", join=2).area == pytest.approx(400 + 25 * math.pi)
+
+
+def test_stray_lines_can_be_skipped():
+    drawing = dxf(lambda space: (slot(space), space.add_line((0, 20), (9, 20))))
+    assert read(drawing, ".dxf", skip_open=True).notes == ("Open lines left out: 1.",)
+
+
+def test_blocks_ellipses_splines_and_units():
+    def draw(space):
+        space.doc.blocks.new("hole").add_circle((0, 0), 1)
+        space.add_blockref("hole", (2, 0), {"xscale": -2})
+        space.add_ellipse((0, 0), (10, 0), 0.5).to_spline()
+
+    assert read(dxf(draw, 1), ".dxf").area == pytest.approx(48 * math.pi * 25.4**2, rel=1e-3)
+    assert not read(dxf(draw, 0), ".dxf").in_mm
+
+
+def test_an_unclear_layer_is_refused(shared):
+    with pytest.raises(InputError, match=r"walkablearea.*--layer"):
+        as_region(shared / "regions/corridor_metres_layers.dxf")
+    layers = "".join(
+        f'<g i:groupmode="layer" i:label="{name}"><rect width="{n}" height="{n}" x="{n}"/></g>'
+        for name, n in [("floor", 30), ("key", 2)]
+    )
+    with pytest.raises(InputError, match="'floor', 'key'"):
+        read(svg(layers), ".svg")
+    assert [read(svg(layers), ".svg", layer=n).area for n in ("Floor", "all")] == [900, 904]
+
+
+@pytest.mark.parametrize(
+    ("body", "area"),
+    [
+        ('<circle r="10" transform="skewX(40) scale(2 1)"/>', 200 * math.pi),
+        ('<path d="M0 0a10 5 30 1 1 0 .001z" transform="skewY(30)"/>', 50 * math.pi),
+        ('<rect width="20" height="10"/><rect width="10" height="20"/>', 300),
+        ('<rect width="20" height="10"/><rect width="20" height="10"/>', 200),
+        ('<rect width="100%" height="100%" fill="#fff"/><path d="M0 0h4v3"/>', 6),
+        ('<rect width="2cm" height="10"/><circle r="50" display="none"/>', 200),
+        ('<symbol id="a"><rect width="2" height="3"/></symbol><use href="#a" x="9"/>', 6),
+        ('<path d="M0 0h4v3M0 0L4 3" fill="none" stroke="red"/>', 6),
+        ('<mask><rect width="9" height="9"/></mask><polygon points="0,0 4,0 4,3"/>', 6),
+    ],
+)
+def test_svg_shapes(body, area):
+    assert read(svg(body), ".svg").area == pytest.approx(area, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("size", "width", "assumed"),
+    [
+        ('viewBox="0 0 96 96"', 25.4, True),
+        ('width="192px" height="192" viewBox="0 0 96 96"', 50.8, True),
+        ('width="2in" viewBox="5 5 96 96"', 50.8, False),
+        ('width="72pt" height="144pt" viewBox="0,0,96,96"', 25.4, False),
+        ('width="2in" height="1in" viewBox="0 0 96 96" preserveAspectRatio="none"', 50.8, False),
+        ("", 25.4, True),
+    ],
+)
+def test_svg_sizes(size, width, assumed):
+    region = read(svg('<rect width="96" height="48"/>', size), ".svg")
+    assert region.box.width == pytest.approx(width)
+    assert any("96 an inch" in note for note in region.notes) == assumed
+
+
+def test_svg_is_not_mirrored():
+    region = read(svg('<path d="M0 0h40v10H10v30H0z"/>'), ".svg")
+    assert region.polygon.centroid.y > 80
+
+
+def test_svg_that_unfolds_without_end_is_refused():
+    with pytest.raises(LimitError):
+        read(svg('<g id="a"><use href="#a"/></g>'), ".svg")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x (cm),y (cm)\n0,0\n4.5,0\n0,3",
+        "Kitchen\n\nName;Y_cm;X_cm\r\nA;0;0\r\nB;0;4,5\r\n;;\r\nC;3;0\r\n",
+        '"x [mm]","y [mm]"\n0,0\n"45,0",0\n0,30\n0,0',
+        "# corners\n0cm 0cm\n4.5cm 0\n0mm  30mm\n",
+        "x mm\ty mm\n0\t0\n45\t0\n0\t30".encode("utf-16"),
+    ],
+)
+def test_csv_as_people_save_it(text):
+    region = read(text, ".CSV")
+    assert (region.in_mm, region.box.width, region.area) == (True, 45, 675)
+
+
+def test_csv_holes():
+    region = read("ring,x,y\n1,0,0\n1,9,0\n1,0,9\n2,1,1\n2,2,1\n2,1,2", ".csv", unit="mm")
+    assert (region.area, region.holes) == (40, 1)
+
+
+def test_geojson_features_merge_across_the_date_line():
+    def feature(name, x):
+        ring = [[x, 0], [x + 1, 0], [x + 1, 1], [x, 1], [x, 0]]
+        geometry = {"type": "Polygon", "coordinates": [ring]}
+        return {"type": "Feature", "properties": {"NAME": name}, "geometry": geometry}
+
+    features = [feature("a", 178), feature("b", 179), feature("c", -180)]
+    text = json.dumps({"type": "FeatureCollection", "features": features})
+    region, square = read(text, ".geojson"), 12_308e12
+    assert (region.parts, region.area) == (1, pytest.approx(3 * square, rel=1e-3))
+    assert read(text, ".geojson", layer="b").area == pytest.approx(square, rel=1e-3)
+    assert read(text, ".geojson", unit="m").area == 3e6
+
+
+def test_crossings_are_refused_with_their_place():
+    with pytest.raises(InputError, match=r"crosses itself at \(5, 5\)"):
+        as_region("0,0 10,10 10,0 0,10 mm")
+    with pytest.raises(InputError, match="two outlines cross"):
+        read(dxf(lambda space: (slot(space), space.add_circle((9, 0), 2))), ".dxf")
+
+
+def test_a_hole_on_a_slit_is_no_crossing():
+    region = as_region("0,0 9,0 9,9 0,9 0,0 3,3 3,6 6,6 6,3 3,3 mm")
+    assert (region.area, region.holes) == (72, 1)
+
+
+def test_text_never_names_a_file(tmp_path):
+    (tmp_path / "room.csv").write_text("0,0\n4,0\n0,3")
+    with pytest.raises(InputError, match="not a region"):
+        as_region("room.csv")
+
+
+WORDS = [*"0123456789,.;x/'\"()- ", "mm", "m", "e9", " less ", " at ", "disc ", "0,0 ", "sq", "2"]
+JSON = st.recursive(st.none() | st.floats() | st.integers() | st.text(max_size=2), st.lists)
+SAMPLES = {
+    ".svg": svg('<g transform="scale(2)"><path d="M0 0h9a3 3 0 0 1 0 9C1 9 0 8 0 5z"/></g>'),
+    ".csv": "x mm,y mm\n0,0\n4,0\n4,4\n0,3\n",
+    ".geojson": '{"type":"Polygon","coordinates":[[[0,0],[4,0],[4,4],[0,3],[0,0]]]}',
+    ".dxf": "0\nSECTION\n2\nENTITIES\n0\nCIRCLE\n8\n0\n10\n0\n20\n0\n40\n5\n0\nENDSEC\n0\nEOF\n",
+}
+
+
+@given(st.lists(st.sampled_from(WORDS)).map("".join) | st.text() | JSON)
+def test_any_value_gives_a_result_or_a_refusal(value):
+    for parse in (as_length, as_area):
+        with suppress(TileryError):
+            assert math.isfinite(parse(value, "x"))
+    for candidate in (value, {"unit": "mm", "rings": value}):
+        with suppress(TileryError):
+            assert as_region(candidate).area > 0
+
+
+@pytest.mark.parametrize("suffix", SAMPLES)
+@given(st.data())
+def test_any_damage_gives_a_result_or_a_refusal(suffix, data):
+    text = SAMPLES[suffix]
+    for _ in range(data.draw(st.integers(1, 3))):
+        at = data.draw(st.integers(0, len(text)))
+        patch = data.draw(st.sampled_from([*WORDS, "", "\n", "nan", "e300", "\0"]))
+        text = text[:at] + patch + text[at + data.draw(st.integers(0, 2)) :]
+    with suppress(TileryError):
+        assert read(text, suffix).polygon.is_valid
