@@ -1,0 +1,125 @@
+"""Boards: tiles laid anywhere, and the creatures of both colours that they close."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from tilery._values import as_int, as_parts, brief
+from tilery.errors import InputError, LimitError
+from tilery.palago.creature import Creature
+from tilery.palago.lattice import TURNS, Cell, Tiles, centre, clusters, recoloured, regions
+
+MAX_TILES = 10_000
+MAX_COORDINATE = 1_000_000
+#: What to multiply by to get from each colour's `Creature`, which is always red, to the board.
+COLOURS = {"red": 1, "yellow": -1}
+
+
+@dataclass(eq=False)
+class Sighting:
+    """A creature where it lies on a board."""
+
+    colour: str
+    #: A yellow creature is given half a turn about (0, 0), which makes it red.
+    creature: Creature
+    #: Whether it touches every tile of the board.
+    full: bool
+    #: Every creature inside its contour, of either colour and at any depth.
+    subcreatures: list["Sighting"] = field(default_factory=list)
+    #: Each group of empty cells inside its contour.
+    holes: list[list[Cell]] = field(default_factory=list)
+
+    @property
+    def cells(self) -> list[Cell]:
+        sign = COLOURS[self.colour]
+        return sorted((sign * q, sign * r) for q, r in self.creature.tiles)
+
+
+class Board:
+    """Tiles on the grid: a mapping from (q, r) to a turn, rows of (q, r, turn), or text.
+
+    A turn is a, b or c, or 0, 1 or 2.
+
+    >>> [(seen.colour, seen.creature.sum) for seen in Board("0,0,a 1,0,b 1,-1,c").creatures]
+    [('yellow', '4b+5c')]
+    """
+
+    def __init__(self, tiles: Mapping[Cell, int | str] | Iterable[Iterable[object]] | str) -> None:
+        laid: dict[Cell, int] = {}
+        for count, row in enumerate(_rows(tiles), 1):
+            if count > MAX_TILES:
+                raise LimitError(f"a board holds at most {MAX_TILES:,} tiles; split it up")
+            q, r, turn = as_parts(row, f"tile {count}", 3, "2,-1,b")
+            cell = _coordinate(q, f"q of tile {count}"), _coordinate(r, f"r of tile {count}")
+            if cell in laid:
+                raise InputError(f"overlap: tile {count} is the second in {cell}; remove one")
+            if not re.fullmatch("[abc012]", letter := str(turn).strip().lower()):
+                raise InputError(f"tile {count} has the turn {brief(turn)}; use a, b or c")
+            laid[cell] = f"{TURNS}012".index(letter) % 3
+        self.tiles: Tiles = MappingProxyType(laid)
+
+    def to_json(self) -> list[list[object]]:
+        return [[q, r, TURNS[turn]] for (q, r), turn in self.tiles.items()]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Board) and self.tiles == other.tiles
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.tiles.items()))
+
+    @cached_property
+    def creatures(self) -> list[Sighting]:
+        """Every closed creature, largest first."""
+        found = [
+            Sighting(colour, Creature(touched), full=len(touched) == len(self.tiles))
+            for colour, tiles in zip(COLOURS, (self.tiles, recoloured(self.tiles)), strict=True)
+            for _, touched, closed in regions(tiles)
+            if closed
+        ]
+        found.sort(key=lambda seen: (-seen.creature.size, seen.colour, seen.cells))
+        marks = np.array(
+            [COLOURS[seen.colour] * (centre(min(seen.creature.corners)) - 1) for seen in found]
+        )
+        for seen in found:
+            # Only a creature with a loop has an inside; a tree has one bridge fewer than corners.
+            if seen.creature.size <= 2 * len(seen.creature.corners):
+                inside = np.flatnonzero(_encloses(seen, marks))
+                seen.subcreatures = [found[i] for i in inside if found[i] is not seen]
+                seen.holes = list(clusters(self._gaps(seen)))
+        return found
+
+    def _gaps(self, seen: Sighting) -> list[Cell]:
+        spans = (range(min(axis), max(axis)) for axis in zip(*seen.cells, strict=True))
+        empty = [(q, r) for q, r in product(*spans) if (q, r) not in self.tiles]
+        return [empty[i] for i in np.flatnonzero(_encloses(seen, np.array([*map(centre, empty)])))]
+
+
+def _encloses(seen: Sighting, points: Any) -> Any:
+    """Say which points, each a corner or the centre of a cell, lie inside a contour."""
+    import shapely
+
+    centres = COLOURS[seen.colour] * np.array([centre(step.cell) for step in seen.creature.outline])
+    edges = (centres + np.roll(centres, 1)) / 2
+    polygon = shapely.Polygon(np.stack([edges.real, edges.imag], axis=-1))
+    return shapely.contains_xy(polygon, points.real, points.imag)
+
+
+def _coordinate(value: object, what: str) -> int:
+    return as_int(value, what, -MAX_COORDINATE, MAX_COORDINATE)
+
+
+def _rows(tiles: object) -> Iterable[object]:
+    if isinstance(tiles, str):
+        words = re.findall(r"[-−]?[\d.]+|[^\s,;:()\[\]\"']", re.sub("[‐-―]", "-", tiles))
+        return (words[i : i + 3] for i in range(0, len(words), 3))
+    if isinstance(tiles, Mapping):
+        return ([*as_parts(cell, "a cell", 2, "2,-1"), turn] for cell, turn in tiles.items())
+    if isinstance(tiles, Iterable):
+        return tiles
+    raise InputError(f"a board is a list of tiles such as 2,-1,b, not {brief(tiles)}")

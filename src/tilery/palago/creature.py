@@ -1,0 +1,203 @@
+"""One creature, and every way to write it."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from types import MappingProxyType
+from typing import Self
+
+from tilery._values import DEFAULT_SEED, as_choice, brief
+from tilery.errors import InputError, LimitError
+from tilery.palago import contours, names, sums
+from tilery.palago.growth import smallest
+from tilery.palago.lattice import Cell, Corner, Tiles, mirrored, regions, turned
+from tilery.palago.sample import random_tiles
+
+NOTATIONS = ("sum", "contour", "compressed", "name")
+MAX_TEXT = 10_000
+
+
+def _checked(text: str) -> str:
+    if not isinstance(text, str) or not any(sums.tokens(text)):
+        raise InputError(f"{brief(text)} is no creature; give a sum such as 4b+5c, or a contour")
+    if len(text) > MAX_TEXT:
+        raise LimitError(f"a creature is written in at most {MAX_TEXT:,} characters; check it")
+    return text
+
+
+class Creature:
+    """A closed red region, with the tiles that touch it and no others.
+
+    Creatures are equal if one can be slid and turned onto the other. Mirror images differ, but
+    share their `free_sum` and their `name`.
+
+    >>> creature = Creature.from_contour("llrrsrsrllsrslrrsssrs")
+    >>> creature.size, creature.compressed, creature.limbs
+    (14, 'llrrrrlrslrrsr', 'llrrsrsrllSRSlrrsSsrs')
+    >>> Creature.from_name(creature.name) in (creature, creature.mirror)
+    True
+    """
+
+    def __init__(self, tiles: Tiles) -> None:
+        #: The turn, 0 to 2, of the tile in each cell (q, r).
+        self.tiles: Tiles = MappingProxyType(dict(tiles))
+        for corners, touched, closed in regions(tiles):
+            if closed and len(touched) == len(tiles):
+                self.corners: frozenset[Corner] = frozenset(corners)
+                return
+        raise InputError("no red creature fills these tiles; a Board finds those that they hold")
+
+    @classmethod
+    def from_sum(cls, text: str) -> Self:
+        """Build the creature of a sum, which need not be its least.
+
+        >>> Creature.from_sum("4B 1C").sum
+        '4b+5c'
+        """
+        return cls(sums.parse(_checked(text)))
+
+    @classmethod
+    def from_contour(cls, text: str, *, compressed: bool = False) -> Self:
+        """Build the smallest creature that has this contour.
+
+        >>> Creature.from_contour("rsrsrs").size
+        6
+        """
+        outline = contours.rebuild(_checked(text), compressed=compressed)
+        return cls._within(outline)
+
+    @classmethod
+    def _within(cls, outline: list[contours.Crossing]) -> Self:
+        # Walked again from its code, so that a tie for the smallest always falls the same way.
+        outline = contours.rebuild(contours.least_rotation(contours.spell(outline)))
+        return cls(smallest({step.cell: step.turn for step in outline}, outline[0].corner))
+
+    @classmethod
+    def from_name(cls, text: str) -> Self:
+        """Build the creature with this name, or its mirror image.
+
+        >>> Creature.from_name(Creature.from_sum("4b+5c").name).contour
+        'rrr'
+        """
+        return cls(names.parse(_checked(text)))
+
+    @classmethod
+    def parse(cls, text: str, notation: str | None = None) -> Self:
+        """Read any of the `NOTATIONS`, telling them apart unless one is named.
+
+        >>> Creature.parse("4b+5c") == Creature.parse("RRR")
+        True
+        """
+        if notation is not None:
+            readers: dict[str, Callable[[str], Self]] = {
+                "sum": cls.from_sum,
+                "contour": cls.from_contour,
+                "compressed": lambda text: cls.from_contour(text, compressed=True),
+                "name": cls.from_name,
+            }
+            return readers[as_choice(notation, "the notation", NOTATIONS)](text)
+        plain = "".join(token for _, token in sums.tokens(_checked(text)))
+        if re.search(r"[\d+]", plain):
+            return cls.from_sum(text)
+        if re.search("[aeiou]", plain):
+            return cls.from_name(text)
+        return cls._from_either_contour(text)
+
+    @classmethod
+    def _from_either_contour(cls, text: str) -> Self:
+        readings, faults = [], []
+        for compressed in (False, True):
+            try:
+                readings.append(cls._within(contours.rebuild(text, compressed=compressed)))
+            except LimitError:
+                raise
+            except InputError as error:
+                faults.append(str(error))
+        if not readings:
+            same = faults[0] == faults[1].replace("compressed ", "")
+            raise InputError(faults[0] if same else "\nor, ".join(faults))
+        if readings[0] != readings[-1]:
+            whole, packed = (f"{one.name} ({one.size} tiles)" for one in readings)
+            raise InputError(
+                f"this is both the contour of {whole} and the compressed contour of {packed}; "
+                "choose with --notation contour or --notation compressed"
+            )
+        return readings[0]
+
+    @classmethod
+    def random(cls, size: int, seed: int = DEFAULT_SEED) -> Self:
+        """Draw a creature of `size` tiles. Every fixed creature of that size is equally likely.
+
+        >>> Creature.random(48, seed=7).size
+        48
+        """
+        return cls(random_tiles(size, seed))
+
+    @property
+    def size(self) -> int:
+        return len(self.tiles)
+
+    @cached_property
+    def sum(self) -> str:
+        """The least sum over every starting tile."""
+        return sums.write(self.tiles)
+
+    @cached_property
+    def mirror(self) -> "Creature":
+        return Creature(mirrored(self.tiles))
+
+    @cached_property
+    def free_sum(self) -> str:
+        """The lesser of `sum` and the mirror image's."""
+        return sums.write(self.tiles, either_hand=True)
+
+    @cached_property
+    def outline(self) -> list[contours.Crossing]:
+        """The outer contour, tile by tile."""
+        return contours.trace(self.tiles, self.corners)
+
+    @property
+    def contour(self) -> str:
+        return contours.spell(self.outline)
+
+    @property
+    def compressed(self) -> str:
+        return contours.compress(self.outline)
+
+    @property
+    def limbs(self) -> str:
+        """The contour with its limbs in lower case and its body in capitals."""
+        return contours.mark_limbs(self.tiles, self.outline)
+
+    @property
+    def body(self) -> str:
+        """`limbs` with each limb cut to a stump. Creatures that share it match approximately."""
+        return contours.body(self.limbs)
+
+    @cached_property
+    def name(self) -> str:
+        return names.write((hand.tiles, hand.outline) for hand in (self, self.mirror))
+
+    @cached_property
+    def polyhex(self) -> tuple[Cell, ...]:
+        """The cells that it covers, placed so that congruent polyhexes are equal."""
+        forms = []
+        for tiles in (self.tiles, self.mirror.tiles):
+            for _ in range(3):
+                tiles = turned(tiles)
+                for sign in (1, -1):
+                    cells = sorted((sign * q, sign * r) for q, r in tiles)
+                    forms.append(tuple((q - cells[0][0], r - cells[0][1]) for q, r in cells))
+        return min(forms)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Creature) and self.sum == other.sum
+
+    def __hash__(self) -> int:
+        return hash(self.sum)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Tiles]]:
+        return type(self), (dict(self.tiles),)
+
+    def __repr__(self) -> str:
+        return f"Creature.from_sum({self.sum!r})"

@@ -1,0 +1,209 @@
+"""Pictures of tiles and creatures. The unit is the side of a tile.
+
+Closed creatures have the palette's full colours, and whatever is still open is paler.
+"""
+
+import cmath
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+
+import numpy as np
+
+from tilery.errors import LimitError
+from tilery.model.colour import INK, NONE, WHITE, Colour, as_palette
+from tilery.model.curve import Curve
+from tilery.model.scene import Box, Label, Layer, Placements, Scene, Shape, Stroke
+from tilery.palago import sums
+from tilery.palago.board import COLOURS, Board
+from tilery.palago.creature import Creature
+from tilery.palago.lattice import Cell, Tiles, centre, corner_of, neighbour
+
+#: Red, then yellow. They are far apart in lightness, so colour-blind eyes tell them apart.
+PALETTE = "#c23b2e #f7c948"
+MAX_STEPS = 200
+
+Palette = Sequence[Colour]
+_DEFAULT = as_palette(PALETTE)
+_PALE = 0.62
+_ARC = math.tan(math.pi / 6)  # the bulge of a third of a circle
+_BULGES = {"l": _ARC, "r": -_ARC, "s": 0.0}
+
+_VERTEX = np.exp(1j * np.pi / 3 * np.arange(6))  # anticlockwise from the east
+_MIDDLE = (_VERTEX + np.roll(_VERTEX, -1)) / 2
+_RED_TIP = Curve.through([_MIDDLE[2], _VERTEX[3], _MIDDLE[3]], [0, 0, _ARC])
+_RED_BRIDGE = Curve.through(
+    [_MIDDLE[0], _VERTEX[1], _MIDDLE[1], _MIDDLE[4], _VERTEX[5], _MIDDLE[5]], [0, 0, 0, 0, 0, -_ARC]
+)
+#: For each turn, and for red and then yellow: the tip and the bridge.
+_PIECES = [
+    [piece.moved(sign * cmath.exp(-2j * math.pi * turn / 3))]
+    for turn, sign, piece in product(range(3), COLOURS.values(), (_RED_TIP, _RED_BRIDGE))
+]
+_HEXAGON = [[Curve.through(_VERTEX)]]
+_DOT = [[Curve.circle(0, 0, 0.075)]]
+_ARROW = Curve.through([0, 0.3 - 0.55j, -0.42j, -0.3 - 0.55j])  # its point is at 0, facing north
+
+
+def _paler(colour: Colour) -> Colour:
+    parts = zip(colour.to_bytes(4), (WHITE & ~0xFF | colour & 0xFF).to_bytes(4), strict=True)
+    return int.from_bytes(bytes(round(ours + _PALE * (white - ours)) for ours, white in parts))
+
+
+def _stamps(
+    name: str,
+    shapes: Sequence[Shape],
+    stamps: Iterable[tuple[int, complex, Colour]],
+    stroke: Stroke | None = None,
+) -> Layer:
+    rows = list(stamps)
+    xy = np.array([(at.real, at.imag) for _, at, _ in rows]).reshape(-1, 2)
+    chunk = Placements.of([row[0] for row in rows], xy, [row[2] for row in rows])
+    return Layer(name, shapes, lambda: [chunk], stroke)
+
+
+def _grid(places: Iterable[complex], colour: Colour) -> Layer:
+    return _stamps("cells", _HEXAGON, ((0, at, NONE) for at in places), Stroke(colour, 0.03))
+
+
+def _outline(creature: Creature) -> Curve:
+    centres = np.array([centre(crossing.cell) for crossing in creature.outline])
+    bulges = [_BULGES[letter] for letter in creature.contour]
+    return Curve.through((centres + np.roll(centres, 1)) / 2, bulges)
+
+
+def _bounds(cells: Iterable[Cell]) -> Box:
+    z = np.array([centre(cell) for cell in cells] or [0j])
+    high = 3**0.5 / 2
+    return Box(z.real.min() - 1, z.imag.min() - high, z.real.max() + 1, z.imag.max() + high)
+
+
+def _middle(box: Box) -> complex:
+    return complex(box.x0 + box.x1, box.y0 + box.y1) / 2
+
+
+def _tiles(boards: Iterable[tuple[Board, complex]], palette: Palette) -> list[Layer]:
+    """Draw boards, each slid by an offset."""
+    strong = [palette[0], palette[1 % len(palette)]]
+    pale = [_paler(colour) for colour in strong]
+    pieces, places, outlines = [], [], []
+    for board, offset in boards:
+        closed = {
+            (COLOURS[seen.colour], corner)
+            for seen in board.creatures
+            for corner in seen.creature.corners
+        }
+        for (q, r), turn in board.tiles.items():
+            places.append(at := centre((q, r)) + offset)
+            for (side, sign), bridge in product(enumerate(COLOURS.values()), (0, 1)):
+                corner = corner_of((sign * q, sign * r), (turn + bridge) % 3)
+                fills = strong if (sign, corner) in closed else pale
+                pieces.append((4 * turn + 2 * side + bridge, at, fills[side]))
+        for seen in board.creatures:
+            outlines.append([_outline(seen.creature).moved(COLOURS[seen.colour], offset)])
+    return [
+        _stamps("tiles", _PIECES, pieces),
+        _grid(places, INK & ~0xFF | 0x48),
+        Layer.of("contours", outlines, stroke=Stroke(INK, 0.07)),
+    ]
+
+
+def board(tiles: Board | Tiles, palette: Palette = _DEFAULT) -> Scene:
+    """Draw tiles, and outline the creatures that they close.
+
+    >>> [layer.name for layer in board(Creature.from_sum("4b+5c").tiles).layers]
+    ['tiles', 'cells', 'contours']
+    """
+    tiles = tiles if isinstance(tiles, Board) else Board(tiles)
+    return Scene(_bounds(tiles.tiles).grown(0.4), _tiles([(tiles, 0)], palette))
+
+
+def _panels(count: int, width: float, height: float) -> tuple[list[complex], Box]:
+    """Find the middles of equal panels on a landscape page, in reading order."""
+    columns = min(count, math.ceil(math.sqrt(1.5 * count * height / width)))
+    rows = math.ceil(count / columns)
+    columns = math.ceil(count / rows)
+    middles = [
+        complex((i % columns + 0.5) * width, -(i // columns + 0.5) * height) for i in range(count)
+    ]
+    return middles, Box(0, -rows * height, columns * width, 0).grown(0.4)
+
+
+def steps(text: str, palette: Palette = _DEFAULT) -> Scene:
+    """Draw a sum being built, with a panel and the pointer for each token.
+
+    >>> [label.text for label in steps("4b+5c").layers[-1].labels]
+    ['start', '4', '4b', '4b+', '4b+5', '4b+5c']
+    """
+    tour = [sums.Step(0, "", (0, 0), 0, None), *sums.tour(text)]
+    if len(tour) > MAX_STEPS + 1:
+        raise LimitError(f"a sum is drawn in at most {MAX_STEPS} steps; draw its tiles instead")
+    extent = _bounds([*sums.parse(text), neighbour((0, 0), 0)])
+    size = max(0.6, extent.width / 14)
+    middles, page = _panels(len(tour), extent.width + 1, extent.height + 3 * size)
+    tiles, said, boards, arrows, labels = {(0, 0): 0}, "", [], [], []
+    for step, middle in zip(tour, middles, strict=True):
+        if step.turn is not None:
+            tiles[neighbour(step.cell, step.pointer)] = step.turn
+        offset = middle - _middle(extent) + 1j * size
+        boards.append((Board(tiles), offset))
+        facing = cmath.exp(-1j * math.pi * step.pointer / 3)
+        arrows.append([_ARROW.moved(1.5 * facing, centre(step.cell) + offset + 0.8j * facing)])
+        said += step.token
+        caption = (said if len(said) < 21 else f"...{said[-18:]}") or "start"
+        labels.append(Label(caption, middle.real, middle.imag - extent.height / 2, size))
+    pointers = Layer.of("pointers", arrows, INK, Stroke(WHITE, 0.05), labels)
+    return Scene(page, [*_tiles(boards, palette), pointers])
+
+
+def contour(creature: Creature, palette: Palette = _DEFAULT) -> Scene:
+    """Draw a contour with its limbs solid, its body dotted, and an arrow where its code starts.
+
+    >>> "".join(label.text for label in contour(Creature.parse("lrrsrr")).layers[-1].labels)
+    'lrrsrr'
+    """
+    whole = _outline(creature)
+    ends = whole.points @ np.array([1, 1j])
+    dots: list[complex] = []
+    limbs, labels = [], []
+    for letter, start, end in zip(creature.limbs, ends, np.roll(ends, -1), strict=True):
+        bulge = _BULGES[letter.lower()]
+        if letter.islower():
+            limbs.append([Curve.through([start, end], bulge, closed=False)])
+        else:
+            # An arc is a third of a circle, whose centre is the corner that it goes round.
+            sweep, hub = 4 * math.atan(bulge), (start + end) / 2 + 0.5j * bulge * (end - start)
+            arc = [hub + (start - hub) * cmath.exp(1j * sweep * i / 4) for i in range(4)]
+            dots += arc if bulge else np.linspace(start, end, 7, endpoint=False).tolist()
+        chord = end - start
+        aside = -0.25j if bulge < 0 else 0.25j  # inside a bend, where no other letter can be
+        at = (start + end - 1j * bulge * chord) / 2 + aside * chord / abs(chord)
+        labels.append(Label(letter, at.real, at.imag, 0.34))
+    heading = centre(creature.outline[0].cell) - ends[0]
+    arrow = _ARROW.moved(-0.8j * heading / abs(heading), ends[0] + 0.15 * heading)
+    layers = [
+        Layer.of("creature", [[whole]], _paler(palette[0])),
+        _grid(map(centre, creature.tiles), INK & ~0xFF | 0x28),
+        Layer.of("limbs", limbs, stroke=Stroke(INK, 0.08)),
+        _stamps("body", _DOT, ((0, at, INK) for at in dots)),
+        Layer.of("start", [[arrow]], palette[0], Stroke(INK, 0.04), labels),
+    ]
+    return Scene(_bounds(creature.tiles).grown(0.4), layers)
+
+
+def gallery(creatures: Mapping[str, Creature], palette: Palette = _DEFAULT) -> Scene:
+    """Draw creatures side by side, each over its label and its name.
+
+    >>> gallery({"3a": Creature.from_sum("4b+5c")}).layers[-1].labels[0].text[:2]
+    '3a'
+    """
+    extents = [_bounds(creature.tiles) for creature in creatures.values()]
+    width, height = max(box.width for box in extents), max(box.height for box in extents)
+    middles, page = _panels(len(extents), max(width, 8) + 0.6, height + 2.2)
+    boards, labels = [], []
+    for (label, creature), box, middle in zip(creatures.items(), extents, middles, strict=True):
+        foot = middle.imag - height / 2
+        standing = complex(middle.real, foot + 0.9 + box.height / 2)
+        boards.append((Board(creature.tiles), standing - _middle(box)))
+        labels.append(Label(f"{label} {creature.name}", middle.real, foot, 0.95))
+    return Scene(page, [*_tiles(boards, palette), Layer("names", labels=labels)])

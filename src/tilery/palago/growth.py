@@ -1,0 +1,201 @@
+"""Growing a creature tile by tile, and taking tiles back: the step that every search shares.
+
+A growth *owns* some corners. Each cell round an owned corner is *queued*, since the creature needs
+a tile there, and a tile's bridge makes it own the far corner as well. The creature is closed when
+no queued cell is empty. The queue only lengthens as tiles are laid, so its length is a lower bound
+on the final size, and the turns laid, in any fixed order, identify the creature.
+
+The whole state is one record, which kernels pass about for the price of a pointer. Its lattice is
+a pair of tables, so it can be the plane or the plane folded by a symmetry.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from tilery._jit import helper, kernel
+from tilery.errors import GaveUpError, LimitError
+from tilery.palago.lattice import SLOTS, Cell, Corner, Tiles, flood
+
+#: The plane is wrapped into a torus of this side, which a creature of `MAX_SIZE` cannot go round.
+SIDE = 128
+AREA = SIDE * SIDE
+MAX_SIZE = 2 * SIDE - 8
+EMPTY = -1
+DONE = -1
+#: How many tiles the search for a contour's smallest creature may lay.
+EFFORT = 30_000_000
+
+Growth = Any
+_RECORD = np.dtype(
+    [
+        ("size", np.int64),  # of the queue
+        ("owns", np.int64),  # how many corners
+        ("effort", np.int64),  # how many more tiles `next_closure` may lay
+        ("cell_at", np.uint16, (AREA, 3)),
+        ("corner_of", np.uint16, (AREA, 3)),
+        ("turn", np.int8, AREA),
+        ("queued", np.uint8, AREA),
+        ("owned", np.uint8, AREA),
+        ("before", np.uint16, (AREA, 2)),  # `size` and `owns` before a cell's tile was laid
+        ("queue", np.uint16, AREA),
+        ("corners", np.uint16, AREA),
+        ("chosen", np.uint16, AREA),  # the places in the queue that `next_closure` has filled
+    ],
+    align=True,
+)
+
+
+def number(cell: Cell) -> int:
+    """Number a cell or a corner, with (0, 0) in the middle of the torus."""
+    return ((cell[0] + SIDE // 2) * SIDE + cell[1] + SIDE // 2) % AREA
+
+
+ORIGIN = number((0, 0))
+
+
+@cache
+def _plane() -> Any:
+    blank = np.zeros(1, _RECORD)
+    offsets = np.array([q * SIDE + r for q, r in SLOTS])
+    blank["cell_at"] = (np.arange(AREA)[:, None] - offsets) % AREA
+    blank["corner_of"] = (np.arange(AREA)[:, None] + offsets) % AREA
+    blank["turn"], blank["effort"] = EMPTY, 2**62
+    return blank.view(np.uint8)
+
+
+def new_growth() -> Growth:
+    """Start on an empty plane."""
+    return _plane().copy().view(_RECORD)[0]
+
+
+@kernel
+def own(g: Growth, corner: int) -> None:
+    """Take in a corner, and all that the tiles already laid join to it."""
+    if g.owned[corner]:
+        return
+    size, owns = g.size, g.owns
+    g.owned[corner], g.corners[owns] = True, corner
+    done, owns = owns, owns + 1
+    while done < owns:
+        for slot in range(3):
+            cell = g.cell_at[g.corners[done], slot]
+            if not g.queued[cell]:
+                g.queued[cell], g.queue[size] = True, cell
+                size += 1
+            turn = g.turn[cell]
+            if turn != EMPTY and turn != slot:
+                far = g.corner_of[cell, 3 - slot - turn]
+                if not g.owned[far]:
+                    g.owned[far], g.corners[owns] = True, far
+                    owns += 1
+        done += 1
+    g.size, g.owns = size, owns
+
+
+@helper
+def lay(g: Growth, cell: int, turn: int) -> None:
+    g.turn[cell], g.before[cell, 0], g.before[cell, 1] = turn, g.size, g.owns
+    one = g.corner_of[cell, 0 if turn else 1]
+    other = g.corner_of[cell, 1 if turn == 2 else 2]
+    if g.owned[one] != g.owned[other]:
+        own(g, other if g.owned[one] else one)
+
+
+@helper
+def shrink(g: Growth, size: int, owns: int) -> None:
+    for i in range(size, g.size):
+        g.queued[g.queue[i]] = False
+    for i in range(owns, g.owns):
+        g.owned[g.corners[i]] = False
+    g.size, g.owns = size, owns
+
+
+@helper
+def lift(g: Growth, cell: int) -> None:
+    """Take back the tile that was laid last."""
+    g.turn[cell] = EMPTY
+    shrink(g, g.before[cell, 0], g.before[cell, 1])
+
+
+@kernel
+def next_closure(g: Growth, depth: int, limit: int) -> int:
+    """Move on to the next way to close the creature with `limit` tiles or fewer in all.
+
+    Pass `DONE` as the depth to begin, and then whatever was last returned. `DONE` comes back when
+    there are no more ways, with the growth as it began, or when the effort runs out.
+    """
+    retreat, depth = depth != DONE, max(depth, 0)
+    while g.effort:
+        turn = 0
+        if retreat or g.size > limit:
+            if depth == 0:
+                break
+            depth -= 1
+            place = np.int64(g.chosen[depth])
+            turn = g.turn[g.queue[place]] + 1
+            lift(g, g.queue[place])
+        else:
+            place = np.int64(g.chosen[depth - 1] if depth else 0)
+            while place < g.size and g.turn[g.queue[place]] != EMPTY:
+                place += 1
+            if place == g.size:
+                return depth
+        retreat = turn == 3
+        if not retreat:
+            g.chosen[depth] = place
+            lay(g, g.queue[place], turn)
+            depth += 1
+            g.effort -= 1
+    return DONE
+
+
+@kernel
+def least_size(g: Growth, limit: int) -> int:
+    """Return the size of the smallest closure, or `limit` + 1 if that is less."""
+    depth = next_closure(g, DONE, limit)
+    while depth != DONE:
+        limit = g.size - 1
+        depth = next_closure(g, depth, limit)
+    return limit + 1
+
+
+def grown_from(tiles: Tiles, corners: Iterable[Corner]) -> Growth:
+    """Start with these tiles laid and these corners owned."""
+    g = new_growth()
+    g["turn"][list(map(number, tiles))] = list(tiles.values())
+    for corner in corners:
+        own(g, number(corner))
+    return g
+
+
+def tiles_of(g: Growth, corner: Corner) -> dict[Cell, int]:
+    """Read off the closed creature that holds `corner`."""
+    turns = g["turn"]
+    return flood(corner, lambda cell, _: int(turns[number(cell)]))[1]
+
+
+def smallest(tiles: Tiles, corner: Corner) -> dict[Cell, int]:
+    """Fill in the inside of a closed contour, which passes `corner`, with the fewest tiles."""
+    _, touched, closed = flood(corner, lambda cell, _: tiles.get(cell))
+    if closed:
+        return touched
+    if len(tiles) <= MAX_SIZE:
+        g = grown_from(tiles, [corner])
+        g["effort"] = EFFORT
+        size = least_size(g, MAX_SIZE)
+        if not g["effort"]:
+            raise GaveUpError(
+                "this contour leaves too much open to find its smallest creature; "
+                "give the creature's sum or its whole name"
+            )
+        if size <= MAX_SIZE:
+            g["effort"] = EFFORT
+            next_closure(g, DONE, size)
+            return tiles_of(g, corner)
+    raise LimitError(
+        f"the inside of a contour is filled in only up to {MAX_SIZE} tiles; "
+        "give the creature's sum or its whole name"
+    )

@@ -1,0 +1,110 @@
+"""The grid that Palago is played on.
+
+- A *cell* (q, r) is a flat-topped hexagon of side 1. q counts columns eastward, and r counts cells
+  up a column, so the cells of one *row* r climb to the north-east.
+- *Directions* 0 to 5 run clockwise from north.
+- A cell has three red *corners*, in *slots* 0, 1, 2: west, north-east and south-east. A corner is
+  named after the cell whose west corner it is. Each corner has three cells round it, and holds
+  slots 0, 1, 2 in them, clockwise.
+- A tile's *turn*, 0, 1 or 2 (written a, b, c), is the slot that it cuts off as a red *tip*. A red
+  *bridge* joins its other two slots.
+
+Half a turn of the whole board swaps the colours and keeps every turn, so only red needs rules.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+Cell = tuple[int, int]
+Corner = tuple[int, int]
+Tiles = Mapping[Cell, int]
+
+TURNS = "abc"
+DIRECTIONS = ((0, 1), (1, 0), (1, -1), (0, -1), (-1, 0), (-1, 1))
+SLOTS = ((0, 0), (1, 0), (1, -1))
+
+
+def neighbour(cell: Cell, direction: int) -> Cell:
+    dq, dr = DIRECTIONS[direction % 6]
+    return cell[0] + dq, cell[1] + dr
+
+
+def corner_of(cell: Cell, slot: int) -> Corner:
+    dq, dr = SLOTS[slot]
+    return cell[0] + dq, cell[1] + dr
+
+
+def cell_at(corner: Corner, slot: int) -> Cell:
+    dq, dr = SLOTS[slot]
+    return corner[0] - dq, corner[1] - dr
+
+
+def centre(cell: Cell) -> complex:
+    """Place a cell in the plane. The corner of the same name lies 1 to the west."""
+    q, r = cell
+    return complex(1.5 * q, 3**0.5 * (r + q / 2))
+
+
+def across(cell: Cell, slot: int, turn: int) -> Corner:
+    """Follow a tile's red from one slot: to the far end of its bridge, or nowhere from its tip."""
+    return corner_of(cell, slot if slot == turn else 3 - slot - turn)
+
+
+def turned(tiles: Tiles) -> dict[Cell, int]:
+    """Turn tiles a third of a turn clockwise."""
+    return {(r, -q - r): (turn + 1) % 3 for (q, r), turn in tiles.items()}
+
+
+def mirrored(tiles: Tiles) -> dict[Cell, int]:
+    """Swap north and south."""
+    return {(q, -q - r): -turn % 3 for (q, r), turn in tiles.items()}
+
+
+def recoloured(tiles: Tiles) -> dict[Cell, int]:
+    """Turn tiles by half a turn, which swaps red and yellow."""
+    return {(-q, -r): turn for (q, r), turn in tiles.items()}
+
+
+def flood(
+    start: Corner, turn_at: Callable[[Cell, int], int | None]
+) -> tuple[list[Corner], dict[Cell, int], bool]:
+    """Return the corners and tiles of the red region at `start`, and whether it is closed.
+
+    `turn_at(cell, slot)` gives a cell's turn, or None if it is empty. Names record the order in
+    which cells are asked for, so that order is permanent.
+    """
+    corners, seen, closed = [start], {start}, True
+    tiles: dict[Cell, int] = {}
+    for corner in corners:
+        for slot in range(3):
+            cell = cell_at(corner, slot)
+            if (turn := tiles[cell] if cell in tiles else turn_at(cell, slot)) is None:
+                closed = False
+                continue
+            tiles[cell] = turn
+            if (far := across(cell, slot, turn)) not in seen:
+                seen.add(far)
+                corners.append(far)
+    return corners, tiles, closed
+
+
+def regions(tiles: Tiles) -> Iterator[tuple[list[Corner], dict[Cell, int], bool]]:
+    """Flood each red region that shows on `tiles`."""
+    seen: set[Corner] = set()
+    for corner in (corner_of(cell, slot) for cell in tiles for slot in range(3)):
+        if corner not in seen:
+            region = flood(corner, lambda cell, _: tiles.get(cell))
+            seen.update(region[0])
+            yield region
+
+
+def clusters(cells: Iterable[Cell]) -> Iterator[list[Cell]]:
+    """Split cells into the groups that are joined edge to edge."""
+    left = set(cells)
+    while left:
+        left.remove(first := min(left))
+        group = [first]
+        for cell in group:
+            found = left.intersection(neighbour(cell, direction) for direction in range(6))
+            left -= found
+            group += found
+        yield sorted(group)

@@ -1,0 +1,145 @@
+"""Every creature or contour, as a stream: by size, and then alphabetically by contour.
+
+Where mirror images have different contours, the lesser sets the place of both.
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from functools import partial
+from itertools import groupby
+from string import ascii_lowercase
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilery._parallel import run_shards
+from tilery._progress import progress
+from tilery._values import as_int
+from tilery.model.table import Columns
+from tilery.palago import contours, names, walk
+from tilery.palago.creature import Creature
+from tilery.palago.growth import SIDE
+from tilery.palago.sums import least_sums
+
+MAX_ZOO = 13
+
+
+class Branch(NamedTuple):
+    """An independent task: those of one size whose compressed contours begin with `start`."""
+
+    size: int
+    start: str
+
+
+def _text(rows: NDArray[np.uint8]) -> NDArray[Any]:
+    return rows.view(f"S{rows.shape[1]}").ravel()
+
+
+def _name_within(found: walk.Found, row: int, outline: str, mirror_outline: str) -> str:
+    """Name a creature whose contour leaves some of its tiles open."""
+    q, r = np.array(np.divmod(found.cells[row], SIDE)) - SIDE // 2
+    cells = zip(q.tolist(), r.tolist(), strict=True)
+    tiles = dict(zip(cells, found.turns[row].tolist(), strict=True))
+    if outline == mirror_outline:
+        return Creature(tiles).name
+    return names.write([(tiles, contours.rebuild(outline))])
+
+
+def _contour_names(found: walk.Found) -> list[str]:
+    return [names.contour_name(code.decode()) for code in _text(found.compressed).tolist()]
+
+
+def creatures_in(branch: Branch, *, named: bool = False) -> Columns:
+    found = walk.collect(*branch, smallest=False)
+    sums, flipped = least_sums(found.cells, found.turns, SIDE, either_hand=True)
+    codes, mirror_codes = _text(found.contours), _text(found.mirror_contours)
+    columns = {
+        "size": np.full(len(sums), branch.size),
+        "sum": sums,
+        "contour": np.where(flipped, mirror_codes, codes),
+    }
+    if named:
+        called = _contour_names(found)
+        for row in np.flatnonzero(found.compressed[:, -1] == 0).tolist():
+            called[row] = _name_within(found, row, codes[row].decode(), mirror_codes[row].decode())
+        columns["name"] = np.array(called, np.bytes_)
+    # A repeat shares its contour with a row beside it, so few rows need comparing.
+    shared = np.flatnonzero(codes[1:] == codes[:-1])
+    suspects = np.union1d(shared, shared + 1)
+    repeats = np.delete(suspects, np.unique(sums[suspects], return_index=True)[1])
+    return {key: np.delete(column, repeats) for key, column in columns.items()}
+
+
+def contours_in(branch: Branch, *, named: bool = False) -> Columns:
+    found = walk.collect(*branch, smallest=True)
+    return {
+        "size": np.full(len(found.cells), branch.size),
+        "contour": _text(found.contours).copy(),
+        "compressed": _text(found.compressed).copy(),
+        **({"name": np.array(_contour_names(found), np.bytes_)} if named else {}),
+    }
+
+
+def branches(size: int, smallest: int = 1) -> Iterator[Branch]:
+    """Split a listing into its tasks, in order."""
+    size = as_int(size, "the size of a listing", 1, walk.MAX_LISTED)
+    sizes = range(as_int(smallest, "the smallest size", 1, size), size + 1)
+    # A small size is one task, which also gives its columns to a listing that is empty.
+    return (Branch(n, start) for n in sizes for start in (walk.branches(n) if n > 16 else [""]))
+
+
+def list_creatures(
+    size: int, smallest: int = 1, *, named: bool = False, executor: Executor | None = None
+) -> Iterator[Columns]:
+    """Stream the free creatures of `smallest` to `size` tiles, as columns: size, sum and contour.
+
+    The sum is the `free_sum`, and the contour is that of the creature which the sum builds.
+    `named` adds a column of names.
+
+    >>> [code.decode() for chunk in list_creatures(6) for code in chunk["contour"]]
+    ['rrr', 'lrrsrr', 'rsrsrs']
+    """
+    return run_shards(partial(creatures_in, named=named), branches(size, smallest), executor)
+
+
+def list_contours(
+    size: int, smallest: int = 1, *, named: bool = False, executor: Executor | None = None
+) -> Iterator[Columns]:
+    """Stream the free contours, each at the size of its smallest creature, and compressed.
+
+    >>> [code.decode() for chunk in list_contours(7, 7) for code in chunk["contour"]]
+    ['lrlrrssrr', 'lrrslrrsr']
+    """
+    return run_shards(partial(contours_in, named=named), branches(size, smallest), executor)
+
+
+def count_contours(size: int, *, executor: Executor | None = None) -> dict[int, int]:
+    """Count the free contours whose smallest creature has each size from 1 to `size`.
+
+    >>> count_contours(12)[12]
+    79
+    """
+    size = as_int(size, "the size of a count of contours", 1, walk.MAX_LISTED)
+    starts, totals = list(walk.branches(size)), np.zeros(size + 1, np.int64)
+    with progress(len(starts), "branches") as advance:
+        for counts in run_shards(partial(walk.tally_contours, size), starts, executor, ahead=64):
+            totals += counts
+            advance(1)
+    return dict(enumerate(totals[1:].tolist(), 1))
+
+
+def zoo(size: int = 10) -> dict[str, Creature]:
+    """Label every creature up to `size` with its size and a letter, in the order of their sums.
+
+    >>> list(zoo(7))
+    ['3a', '5a', '6a', '7a', '7b']
+    """
+    chunks = list_creatures(as_int(size, "the size of the zoo", 3, MAX_ZOO))
+    found = (Creature.from_sum(text.decode()) for chunk in chunks for text in sorted(chunk["sum"]))
+    letters = [first + second for first in ["", *ascii_lowercase] for second in ascii_lowercase]
+    return {
+        f"{tiles}{letter}": creature
+        for tiles, group in groupby(found, lambda creature: creature.size)
+        for letter, creature in zip(letters, group, strict=False)
+    }

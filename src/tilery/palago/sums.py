@@ -1,0 +1,188 @@
+"""Creature sums: a depth-first tour of a creature's tiles, such as `4b+5c`.
+
+The tour starts on a tile `a` with a pointer facing north. A digit turns the pointer clockwise, a
+letter lays a tile where it points, `+` steps into that tile and faces back, and `-` steps out.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilery._jit import kernel
+from tilery.errors import InputError
+from tilery.palago.lattice import DIRECTIONS, TURNS, Cell, Tiles, cell_at, neighbour, regions
+
+_PLUS, _MINUS, _ZERO, _A = b"+-0a"
+_IGNORED = "\"'`‘’“”.\u200b\ufeff"
+_DASHES = "‐‑‒–—―−"
+_LAST = 255  # sorts after every token
+
+
+class Step(NamedTuple):
+    """The state of a tour after one token."""
+
+    position: int
+    token: str
+    cell: Cell
+    pointer: int
+    #: The turn of the tile that this token laid where the pointer points, if it laid one.
+    turn: int | None
+
+
+def tokens(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the characters of pasted text that matter, each with its position from 1."""
+    for position, character in enumerate(text, 1):
+        if not character.isspace() and character not in _IGNORED:
+            yield position, "-" if character in _DASHES else character.lower()
+
+
+def tour(text: str) -> Iterator[Step]:
+    """Follow a sum token by token."""
+    cell, pointer, laid = (0, 0), 0, {(0, 0)}
+    path: list[tuple[Cell, int]] = []
+    for position, token in tokens(text):
+        ahead, turn = neighbour(cell, pointer), None
+        where = f"{token!r} at position {position} of the sum"
+        if token in "012345":
+            pointer = (pointer + int(token)) % 6
+        elif token in TURNS:
+            if ahead in laid:
+                raise InputError(f"overlap: {where} lands on a tile; check the digit before it")
+            laid.add(ahead)
+            turn = TURNS.index(token)
+        elif token == "+":
+            if ahead not in laid:
+                raise InputError(f"{where} steps into an empty cell; put a, b or c before it")
+            path.append((cell, pointer))
+            cell, pointer = ahead, (pointer + 3) % 6
+        elif token == "-":
+            if not path:
+                raise InputError(f"{where} has no + to step back from; remove it")
+            cell, pointer = path.pop()
+        else:
+            raise InputError(f"{where} is not a token; use only 0 to 5, a, b, c, + and -")
+        yield Step(position, token, cell, pointer, turn)
+
+
+def parse(text: str) -> dict[Cell, int]:
+    """Lay the tiles of a sum, and check that one red creature fills them.
+
+    >>> parse("4B + 5C")
+    {(0, 0): 0, (-1, 0): 1, (-1, 1): 2}
+    """
+    tiles, labels = {(0, 0): 0}, {(0, 0): "the starting tile"}
+    for step in tour(text):
+        if step.turn is not None:
+            cell = neighbour(step.cell, step.pointer)
+            tiles[cell], labels[cell] = step.turn, f"the tile at position {step.position}"
+    corners, touched, closed = max(regions(tiles), key=lambda region: (region[2], len(region[1])))
+    if not closed:
+        rings = ([cell_at(corner, slot) for slot in range(3)] for corner in corners)
+        gap = next(ring for ring in rings if not tiles.keys() >= set(ring))
+        cell = next(cell for cell in reversed(tiles) if cell in gap)
+        raise InputError(
+            f"not closed: red runs off {labels[cell]} of the sum into an empty cell; "
+            "add the missing tiles, or check the letters"
+        )
+    if spare := [cell for cell in tiles if cell not in touched]:
+        raise InputError(
+            f"not full: {labels[spare[0]]} of the sum does not touch the creature; leave it out"
+        )
+    return tiles
+
+
+@kernel
+def _write_least(
+    cells: NDArray[Any],
+    turns: NDArray[Any],
+    steps: NDArray[Any],
+    hands: int,
+    scratch: NDArray[Any],
+    sums: NDArray[Any],
+    flipped: NDArray[Any],
+) -> None:
+    """Write each creature's least sum, over its own hand or both, and which hand gave it."""
+    size = cells.shape[1]
+    # `waiting[cell]` is one more than the turn of a tile not yet written, else 0.
+    waiting, written = scratch[0], scratch[1]
+    path, pointers, scanned = scratch[2], scratch[3], scratch[4]
+    for n in range(len(cells)):
+        best = sums[n]
+        best[0] = _LAST
+        for i in range(size):
+            waiting[cells[n, i]] = turns[n, i] + 1
+        for start in range(hands * size):
+            # The mirror image is toured in place, by turning the other way.
+            hand = 1 if start < size else -1
+            first = start if start < size else start - size
+            cell, base = np.int64(cells[n, first]), np.int64(turns[n, first])
+            pointer = (2 * base + (0 if hand == 1 else 3)) % 6
+            waiting[cell], written[0] = 0, cell * 4 + base + 1
+            count, depth, length, swept, leading = 1, 0, 0, 0, False
+            while count < size:
+                swing = 0
+                while swept + swing < 6 and not waiting[cell + steps[6 + pointer + hand * swing]]:
+                    swing += 1
+                if swept + swing == 6:
+                    depth -= 1
+                    cell, pointer, swept = path[depth], pointers[depth], scanned[depth]
+                    word = _MINUS
+                else:
+                    swept += swing
+                    pointer = (6 + pointer + hand * swing) % 6
+                    ahead = cell + steps[pointer]
+                    turn = (6 + hand * (waiting[ahead] - 1 - base)) % 3
+                    word = _ZERO + swing | (_A + turn) << 8
+                    written[count], waiting[ahead] = ahead * 4 + waiting[ahead], 0
+                    count += 1
+                    onward = 0
+                    for direction in range(6):
+                        onward |= waiting[ahead + steps[direction]]
+                    if onward:
+                        path[depth], pointers[depth], scanned[depth] = cell, pointer, swept
+                        cell, pointer, swept, depth = ahead, (pointer + 3) % 6, 0, depth + 1
+                        word |= _PLUS << 16
+                while word and (leading or word & 255 <= best[length]):
+                    leading = leading or word & 255 < best[length]
+                    best[length] = word & 255
+                    word, length = word >> 8, length + 1
+                if word:
+                    break
+            if leading:
+                flipped[n] = hand == -1
+                while best[length]:
+                    best[length], length = 0, length + 1
+            for i in range(count):
+                waiting[written[i] >> 2] = written[i] & 3
+        for i in range(size):
+            waiting[cells[n, i]] = 0
+
+
+def least_sums(
+    cells: NDArray[np.int32], turns: NDArray[np.int8], stride: int, *, either_hand: bool
+) -> tuple[NDArray[np.bytes_], NDArray[np.bool_]]:
+    """Return the least sum of each row's creature, and whether its mirror image gave that sum.
+
+    Cells are numbered q·`stride` + r, with a margin of empty cells all round.
+    """
+    count, size = cells.shape
+    steps = np.array([q * stride + r for q, r in DIRECTIONS] * 3)
+    scratch = np.zeros((5, int(cells.max(initial=0)) + stride + 1), np.int32)
+    sums, flipped = np.zeros((count, 4 * size), np.uint8), np.zeros(count, np.bool_)
+    _write_least(cells, turns, steps, 1 + either_hand, scratch, sums, flipped)
+    return sums.view(f"S{4 * size}").ravel(), flipped
+
+
+def write(tiles: Tiles, *, either_hand: bool = False) -> str:
+    """Write the least sum of a creature's tiles, or of them and their mirror image.
+
+    >>> write({(5, 5): 0, (4, 5): 1, (4, 6): 2})
+    '4b+5c'
+    """
+    places = np.array(list(tiles))
+    q, r = (places - places.min(axis=0) + 1).T
+    stride = int(r.max()) + 2
+    cells, turns = np.array([q * stride + r], np.int32), np.array([list(tiles.values())], np.int8)
+    return bytes(least_sums(cells, turns, stride, either_hand=either_hand)[0][0]).decode()
