@@ -3,6 +3,8 @@
 `tilery.wang.scheme` explains indices, kinds and maps.
 """
 
+from tilery.wang.blobs import blob
+from tilery.wang.checker import Mismatch, first_mismatch
 from tilery.wang.indices import (
     colour_at,
     complement,
@@ -18,6 +20,9 @@ from tilery.wang.indices import (
     to_colours,
 )
 from tilery.wang.layouts import arrange, layout
+from tilery.wang.mazes import flow_maze, maze, twin_maze
+from tilery.wang.random_maps import random_map
+from tilery.wang.routes import solve, solve_pieces, walk
 from tilery.wang.scheme import EMPTY, Variant
 from tilery.wang.sets import (
     complete_set,
@@ -32,27 +37,37 @@ from tilery.wang.sets import (
 
 __all__ = [
     "EMPTY",
+    "Mismatch",
     "Variant",
     "arrange",
+    "blob",
     "colour_at",
     "complement",
     "complete_set",
     "corner_to_edge",
     "cycle_colours",
     "exits",
+    "first_mismatch",
     "flip",
+    "flow_maze",
     "from_colours",
     "highest_index",
     "layout",
+    "maze",
     "path_set",
+    "random_map",
     "reduce_blob",
     "reduced_flow_set",
     "renumber",
     "rotate",
     "rotate_eighths",
     "rotation_classes",
+    "solve",
+    "solve_pieces",
     "subset",
     "three_colour_set",
     "to_colours",
+    "twin_maze",
     "twin_set",
+    "walk",
 ]

@@ -62,6 +62,10 @@ class Variant(IntEnum):
     BENDS_NW_SE = 79
 
 
+#: By `tile >> 4`, the two sets of sides that a woven tile keeps apart, the upper one first.
+STRANDS = np.array([(15, 0), (5, 10), (10, 5), (3, 12), (9, 6)], np.uint8)
+
+
 class Scheme(NamedTuple):
     """A kind of set and its number of colours, checked."""
 
@@ -72,11 +76,16 @@ class Scheme(NamedTuple):
     def of(cls, kind: str = "edge", colours: int | None = None) -> "Scheme":
         kind = as_choice(kind, "the kind of tile", PLACES)
         usual = _FIXED_COLOURS.get(kind, 2)
-        most = math.floor(2 ** (63 / len(PLACES[kind])))  # so that indices fit in 64 bits
+        most = cls.most_colours(kind)
         count = usual if colours is None else as_int(colours, "the number of colours", 1, most)
         if kind in _FIXED_COLOURS and count != usual:
             raise InputError(f"{kind} tiles have {usual} colours, not {count}; leave colours unset")
         return cls(kind, count)
+
+    @staticmethod
+    def most_colours(kind: str) -> int:
+        """Return the most colours for which every index fits in 64 bits."""
+        return math.floor(2 ** (63 / len(PLACES[kind])))
 
     def __str__(self) -> str:
         return self.kind if self.kind in _FIXED_COLOURS else f"{self.colours}-colour {self.kind}"

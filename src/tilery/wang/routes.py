@@ -1,0 +1,229 @@
+"""Moving through a map by its exits: the shortest route, and a walker.
+
+A *cell* is (row, column). A *strand* is the sides of a tile that are joined to one another: a woven
+tile has two. `colour` keeps to the paths of one colour, as in a twin maze. Unless `kind` says
+otherwise, a map is of edge tiles, which may be woven.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tilery._jit import helper, kernel
+from tilery._random import below, key
+from tilery._values import DEFAULT_SEED, as_choice, as_int, as_parts
+from tilery.errors import ImpossibleError
+from tilery.wang.carving import BATCH, Bytes, Field
+from tilery.wang.indices import exits
+from tilery.wang.scheme import EMPTY, SIDES, STEPS, STRANDS, Ints, Scheme, as_map
+from tilery.wang.sets import SOURCE
+
+Cell = tuple[int, int]
+
+#: For each rule, its turns in order of preference, in quarter turns clockwise.
+_TURNS = {
+    "left": (3, 0, 1, 2),
+    "right": (1, 0, 3, 2),
+    "ahead": (0, 3, 1, 2),
+    "random": (0, 1, 3, 2),
+}
+#: What the search notes at the start, in place of 1 + the side by which it entered.
+_START = 5
+
+
+def solve(
+    tiles: ArrayLike,
+    start: Cell | None = None,
+    goal: Cell | None = None,
+    *,
+    kind: str | None = None,
+    colours: int | None = None,
+    colour: int | None = None,
+) -> Ints:
+    """Return the cells of a shortest route, as an array (n, 2), or raise `ImpossibleError`.
+
+    By default it runs from the first cell that has an exit (in a flow maze, from the source) to the
+    last that can be reached, counting row by row.
+
+    >>> solve([[6, 12], [1, 1]], (1, 0)).tolist()
+    [[1, 0], [0, 0], [0, 1], [1, 1]]
+    """
+    scheme, cells = _checked(tiles, kind, colours)
+    field = _passages(cells, scheme, colour)
+    if start is None:
+        flowing = scheme.kind == "flow" and (cells == SOURCE).any()
+        first = (cells == SOURCE if flowing else field.inside != 0).argmax()
+        start = divmod(int(first), cells.shape[1])
+    start = _as_cell(start, "the start", cells.shape)
+    goal = None if goal is None else _as_cell(goal, "the goal", cells.shape)
+    route = _Search(field).route(field.at(*start), None if goal is None else field.at(*goal))
+    if route is None:
+        raise ImpossibleError(
+            "no route leads from row {}, column {} to row {}, column {}; ".format(
+                *start, *goal or ()
+            )
+            + "choose two cells of one maze"
+        )
+    return route
+
+
+def solve_pieces(tiles: ArrayLike) -> Iterator[Ints]:
+    """Yield a route from the first cell to the last of each separate maze in a 2-edge or woven map.
+
+    >>> [route.tolist() for route in solve_pieces([[2, 8, 0, 2, 8]])]
+    [[[0, 0], [0, 1]], [[0, 3], [0, 4]]]
+    """
+    scheme, cells = _checked(tiles, "woven", None)
+    field = _passages(cells, scheme, None)
+    search, start = _Search(field), 0
+    while (start := _next_unseen(field.cells, search.entered, start)) < len(field.cells):
+        if (route := search.route(start, None)) is not None:
+            yield route
+
+
+def walk(
+    tiles: ArrayLike,
+    start: Cell = (0, 0),
+    heading: str = "E",
+    *,
+    rule: str = "left",
+    seed: int = DEFAULT_SEED,
+    kind: str | None = None,
+    colours: int | None = None,
+    colour: int | None = None,
+) -> Iterator[Cell]:
+    """Yield the cells that a walker visits, until it has no exit: in most mazes, for ever.
+
+    It keeps a hand on the "left" or "right" wall, goes "ahead" when it can, or turns at "random".
+    It turns back only at a dead end, and never steps off the map.
+
+    >>> from itertools import islice
+    >>> list(islice(walk([[2, 10, 8]]), 5))
+    [(0, 0), (0, 1), (0, 2), (0, 1), (0, 0)]
+    """
+    scheme, cells = _checked(tiles, kind, colours)
+    passages, first = (
+        _passages(cells, scheme, colour).inside,
+        _as_cell(start, "the start", cells.shape),
+    )
+    rule, dice = as_choice(rule, "the walker's rule", _TURNS), key(seed, "wang walk")
+
+    def steps(row: int, column: int, facing: int) -> Iterator[Cell]:
+        for step in count():
+            yield row, column
+            tile = passages.item(row, column)
+            ways = tile & next(int(s) for s in STRANDS[tile >> 4] if s >> (facing ^ 2) & 1)
+            sides = [side for turn in _TURNS[rule] if ways >> (side := (facing + turn) % 4) & 1]
+            if not sides:
+                return
+            onward = len(sides) - (facing ^ 2 in sides)
+            facing = sides[below(dice, step, onward) if rule == "random" else 0]
+            row, column = row + STEPS[facing][0], column + STEPS[facing][1]
+
+    return steps(*first, Scheme.of().place(heading))
+
+
+def _checked(
+    tiles: ArrayLike, kind: str | None, colours: int | None
+) -> tuple[Scheme, NDArray[np.integer]]:
+    scheme = Scheme.of(kind or ("woven" if colours in (None, 2) else "edge"), colours)
+    return scheme, scheme.checked(as_map(tiles), EMPTY)
+
+
+def _as_cell(cell: object, what: str, shape: tuple[int, ...]) -> Cell:
+    row, column = as_parts(cell, what, 2, "(0, 0)")
+    return (
+        as_int(row, f"the row of {what}", 0, shape[0] - 1),
+        as_int(column, f"the column of {what}", 0, shape[1] - 1),
+    )
+
+
+def _passages(cells: NDArray[np.integer], scheme: Scheme, colour: int | None) -> Field:
+    """Turn any map into woven tiles whose open sides are the exits that lead to another tile."""
+    sides = [scheme.places.index(side) for side in SIDES if side in scheme.places]
+    only = None if colour is None else as_int(colour, "the path's colour", 1, scheme.colours - 1)
+
+    def convert(tiles: Ints) -> Bytes:
+        plain = tiles & 15 if scheme.kind == "woven" else tiles
+        ways = exits(plain, kind=scheme.kind, colours=scheme.colours)
+        if only is not None:
+            ways = ways & (scheme.digits(tiles)[..., sides] == only)
+        return np.asarray(ways @ (1, 2, 4, 8) + tiles - plain, np.uint8)
+
+    field, present = Field.of(cells.shape), np.pad(cells != EMPTY, 1).ravel()
+    field.inside[:] = scheme.mapped(convert, np.maximum(cells, 0))
+    for side, step in enumerate(field.steps):
+        field.cells[~np.roll(present, -step)] &= ~np.uint8(1 << side)
+    return field
+
+
+class _Search:
+    """Breadth first, over *nodes*: twice a cell's position, plus its strand."""
+
+    def __init__(self, field: Field) -> None:
+        self.cells, self.steps = field.cells, np.array(field.steps)
+        self.entered = np.zeros(2 * len(field.cells), np.uint8)
+        self.queue = np.empty(2 * len(field.cells), np.uint32)
+
+    def route(self, start: int, goal: int | None) -> Ints | None:
+        cells, steps, entered, queue = self.cells, self.steps, self.entered, self.queue
+        head, tail = 0, 2 if cells[start] > 15 else 1
+        queue[:2] = 2 * start, 2 * start + 1
+        entered[queue[:tail]] = _START
+        while head < tail and not (goal is not None and entered[2 * goal : 2 * goal + 2].any()):
+            head, tail = _spread(cells, steps, entered, queue, head, tail)
+        reached = queue[:tail] >> 1
+        ends = np.flatnonzero(reached == (reached.max() if goal is None else goal))
+        if not ends.size:
+            return None
+        length = _trace(cells, steps, entered, int(queue[ends[0]]), queue)
+        return np.stack(np.divmod(queue[:length][::-1] - steps[2] - 1, steps[2]), axis=1)
+
+
+@helper
+def _node(cells: Bytes, cell: int, side: int) -> int:
+    """Return the node of `cell` whose strand has this side."""
+    node: int = 2 * cell + (STRANDS[cells[cell] >> 4, 1] >> side & 1)
+    return node
+
+
+@kernel
+def _spread(
+    cells: Bytes, steps: Ints, entered: Bytes, queue: NDArray[np.uint32], head: int, tail: int
+) -> tuple[int, int]:
+    stop = head + BATCH
+    while head < min(tail, stop):
+        node = np.int64(queue[head])
+        head += 1
+        ways = cells[node >> 1] & STRANDS[cells[node >> 1] >> 4, node & 1]
+        for side in range(4):
+            if ways >> side & 1:
+                cell = (node >> 1) + steps[side]
+                near = _node(cells, cell, side ^ 2)
+                if not entered[near]:
+                    entered[near], queue[tail] = 1 + (side ^ 2), near
+                    tail += 1
+    return head, tail
+
+
+@kernel
+def _trace(cells: Bytes, steps: Ints, entered: Bytes, node: int, route: NDArray[np.uint32]) -> int:
+    """Write the cells from `node` back to the start, and count them."""
+    length = 0
+    while True:
+        route[length] = node >> 1
+        length += 1
+        if entered[node] == _START:
+            return length
+        side = entered[node] - 1
+        cell = (node >> 1) + steps[side]
+        node = _node(cells, cell, side ^ 2)
+
+
+@kernel
+def _next_unseen(cells: Bytes, entered: Bytes, cell: int) -> int:
+    while cell < len(cells) and (not cells[cell] or entered[2 * cell]):
+        cell += 1
+    return cell
