@@ -1,0 +1,10 @@
+"""The jobs of `tilery wang`."""
+
+from tilery.recipes.base import Recipe
+from tilery.recipes.wang.check import Check
+from tilery.recipes.wang.maze import Maze
+from tilery.recipes.wang.scatter import RandomMap
+from tilery.recipes.wang.sheet import Sheet
+from tilery.recipes.wang.tile import Tile
+
+RECIPES: list[type[Recipe]] = [Maze, RandomMap, Sheet, Tile, Check]

@@ -1,0 +1,164 @@
+"""The one place where a map of indices and a style become views, and the options for it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tilery.errors import InputError
+from tilery.model.atlas import Pixels
+from tilery.model.colour import PALETTES, Colour, as_colour, hex_colour
+from tilery.model.scene import Box, Scene, alpha
+from tilery.model.tilemap import assemble
+from tilery.recipes.base import Recipe
+from tilery.recipes.options import COLOUR, FLAG, PALETTE, PIXELS, choice, integer, option, pair
+from tilery.wang.art import STYLES
+from tilery.wang.draw import Art, Drawing, Marks, drawings_of
+from tilery.wang.scheme import EMPTY, PLACES, Scheme, Tiles
+
+SIZE = pair(integer(1), "WxH", "40x30")
+
+#: The style for each kind of set, unless another is named.
+_USUAL_STYLES = {"mixed": "edge", "woven": "path"}
+
+
+def set_option(names: Any = PLACES) -> Any:
+    return option(choice(names), None, "The tile set; by default edge, or what the style draws.")
+
+
+def colours_option() -> Any:
+    return option(integer(1), None, "The number of colours; by default 2, or 3 for flow tiles.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drawn(Recipe):
+    """A job whose result is a map in the built-in art."""
+
+    style: str = option(choice(STYLES), None, "The art; by default, the usual one for the set.")
+    palette: tuple[str, ...] = option(
+        PALETTE, None, f"An ink for each colour, from the ground up, or: {', '.join(PALETTES)}."
+    )
+    background: str | None = option(COLOUR, None, "The colour where there is no tile, or none.")
+    tile_size: int | None = option(integer(1, 4096), None, "The side of a tile, in pixels.")
+    pixels: int | tuple[int, int] | None = option(PIXELS, None, "The size of the whole picture.")
+    labels: bool = option(FLAG, False, "Write each tile's index on it.")
+
+    def scheme_for(self, kind: str | None, colours: int | None) -> Scheme:
+        """Find the set that was named, or else the one that the style usually draws."""
+        return Scheme.of(kind or STYLES[self.style or "edge"].kinds[0], colours)
+
+    def settle(self, scheme: Scheme, style: str | None = None, **values: object) -> None:
+        """Fill in the fields that depend on others, so that a stored recipe states them all."""
+        if self.tile_size and self.pixels:
+            raise InputError("the tile size and the pixels both set the picture's size; give one")
+        style = self.style or style or _USUAL_STYLES.get(scheme.kind, scheme.kind)
+        inks = Art.of(style, scheme, self.palette).inks
+        values |= {"style": style, "palette": tuple(map(hex_colour, inks.palette))}
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A map, and how to show it. `margin` and `spacing` are in pixels."""
+
+    look: Drawn
+    scheme: Scheme
+    tiles: Tiles
+    marks: Marks | None = None
+    margin: int = 0
+    spacing: int = 0
+    #: The side of a tile in pixels, unless the recipe gives a size or the map is large.
+    usual_size: int = 64
+
+    def views(self) -> dict[str, Callable[[], object]]:
+        views = {"scene": self.scene, "grid": lambda: self.tiles, "document": self.document}
+        plain = not (self.margin or self.spacing or self.look.labels)
+        if plain and self._page == self._extent(int(self.tile_size)):
+            return {**views, "bitmap": self.bitmap}
+        return views
+
+    def summary(self) -> dict[str, object]:
+        rows, columns = self.tiles.shape
+        kind, colours = self.scheme
+        return {"set": kind, "colours": colours, "width": columns, "height": rows}
+
+    def document(self) -> dict[str, object]:
+        return {**self.summary(), "tiles": self.tiles.tolist()}
+
+    def scene(self) -> Scene:
+        size, (width, height) = self.tile_size, self._page
+        scene = self.art.scene(
+            *self.drawings,
+            background=self._background,
+            margin=self.margin / size,
+            spacing=self.spacing / size,
+            labels=self.look.labels,
+        )
+        x0, y0, x1, y1 = box = scene.box
+        across, down = (width / size - box.width) / 2, (height / size - box.height) / 2
+        page = Box(x0 - across, y0 - down, x1 + across, y1 + down)
+        return replace(scene, box=page, pixels=(width, height))
+
+    def bitmap(self) -> Pixels:
+        drawings, cells = self.drawings
+        bitmaps = tile_bitmaps(self.art, drawings, int(self.tile_size), self._background)
+        return assemble(bitmaps[..., :3] if alpha(self._background) == 1 else bitmaps, cells)
+
+    @cached_property
+    def art(self) -> Art:
+        return Art.of(self.look.style, self.scheme, self.look.palette)
+
+    @cached_property
+    def drawings(self) -> tuple[list[Drawing], Tiles]:
+        return drawings_of(self.tiles, self.marks)
+
+    @cached_property
+    def tile_size(self) -> float:
+        """The side of a tile in pixels, which is whole unless the recipe's `pixels` forbid it."""
+        if not (pixels := self.look.pixels):
+            return self.look.tile_size or min(
+                self.usual_size, max(4, 4096 // max(self.tiles.shape))
+            )
+        wanted = (pixels,) if isinstance(pixels, int) else pixels
+        size: float = min(
+            (whole - gaps) / count
+            for whole, gaps, count in zip(
+                wanted, self._extent(0), self.tiles.shape[::-1], strict=False
+            )
+        )
+        if size <= 0:
+            raise InputError("the margin and spacing leave no room for tiles; ask for more pixels")
+        return size
+
+    def _extent(self, size: float) -> tuple[int, int]:
+        height, width = (
+            max(size > 0, round(n * size + (n - 1) * self.spacing + 2 * self.margin))
+            for n in self.tiles.shape
+        )
+        return width, height
+
+    @property
+    def _page(self) -> tuple[int, int]:
+        pixels = self.look.pixels
+        return pixels if isinstance(pixels, tuple) else self._extent(self.tile_size)
+
+    @property
+    def _background(self) -> Colour:
+        return as_colour(self.look.background) if self.look.background else self.art.ground
+
+
+def tile_bitmaps(art: Art, drawings: list[Drawing], size: int, background: Colour = 0) -> Pixels:
+    """Draw tiles as an array (n + 1, size, size, 4). The last is blank, for `EMPTY` cells."""
+    from tilery.formats.raster import render
+
+    columns = math.isqrt(len(drawings)) + 1
+    cells = np.arange(math.ceil((len(drawings) + 1) / columns) * columns).reshape(-1, columns)
+    cells[cells >= len(drawings)] = EMPTY
+    scene = art.scene(drawings, cells, background=background)
+    sheet = render(replace(scene, pixels=(columns * size, len(cells) * size)))
+    bitmaps = sheet.reshape(-1, size, columns, size, 4).swapaxes(1, 2).reshape(-1, size, size, 4)
+    return bitmaps[: len(drawings) + 1]

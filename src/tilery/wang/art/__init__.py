@@ -1,0 +1,40 @@
+"""Built-in tile art. A *style* draws any tile of the sets that it suits, as coats of `Paint`."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from tilery.wang.art import knots, paths, terrain
+from tilery.wang.art.paint import Inks, Paint
+from tilery.wang.scheme import Scheme
+
+
+class Style(NamedTuple):
+    #: Paints over a ground of colour 0. Lines must cross a side as they do in every tile that fits.
+    paint: Callable[[Scheme, int, Inks], Iterable[Paint]]
+    #: The kinds of set that it can draw, the usual one first.
+    kinds: tuple[str, ...]
+    #: The ink of each Wang colour. The fourth also draws routes.
+    palette: str
+    #: Where an index hides the least of the tile.
+    label_at: complex = -0.27 + 0.35j
+
+
+_PATHS = ("edge", "woven", "flow")
+
+STYLES = {
+    "edge": Style(
+        terrain.edge,
+        ("edge", "mixed", "blob", "flow"),
+        "#24507a #f4ead5 #e8913a #8fbfc4 #a8492c #14283d #7b6a8e #f2c879",
+        0,
+    ),
+    "corner": Style(
+        terrain.corner, ("corner",), "#2f7296 #f3deaa #8db56b #35674b #9a8f85 #fbfaf5", 0
+    ),
+    "blob": Style(terrain.blob, ("blob",), "#2f7296 #8db56b #35674b #9a8f85 #fbfaf5", 0),
+    "path": Style(paths.path, _PATHS, "#f4ead5 #4a8fb0 #f2b450 #8c2318 #5f8f66 #7b6a8e"),
+    "walls": Style(paths.walls, _PATHS, "#a9ccce #fffaf0 #f7d590 #c8431f #d9c8e6 #cfe3b8"),
+    "flow": Style(paths.flow, ("flow",), "#17304d #7cc0d6 #fdf6e3 #f29a3c"),
+    "truchet": Style(knots.truchet, ("edge",), "#1b3550 #f0a04b #7fc0c8 #d95b43 #b79fd1"),
+    "celtic": Style(knots.celtic, ("edge",), "#143a35 #ecc879 #b5502c #fbf3dd"),
+}

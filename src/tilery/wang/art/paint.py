@@ -1,0 +1,145 @@
+"""What styles draw with. A tile is the unit square about 0, and points are complex, with y up.
+
+Styles work in Shapely *areas*, which may run past the tile. `outline` cuts them to it.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+from shapely.geometry.base import BaseGeometry
+
+from tilery.model.colour import Colour
+from tilery.model.curve import Curve
+from tilery.model.scene import Shape
+
+Area = BaseGeometry
+
+#: The direction of each side from the centre, and the position of the corner that follows it.
+OUT = (1j, 1, -1j, -1)
+CORNER = tuple(out * (0.5 - 0.5j) for out in OUT)
+SQUARE = shapely.box(-0.5, -0.5, 0.5, 0.5)
+NOTHING = shapely.Polygon()
+
+_LIGHT, _DARK = 0xFFFBF0FF, 0x0B1422FF
+#: How far an outline may stray from its area, in tiles.
+_TOLERANCE = 6e-4
+
+
+class Paint(NamedTuple):
+    """One area of colour. Those at one `depth` do not overlap; greater depths lie on top."""
+
+    depth: int
+    area: Area
+    colour: Colour
+
+
+class Inks(NamedTuple):
+    """A palette that has an ink for any number of Wang colours."""
+
+    palette: tuple[Colour, ...]
+
+    def of(self, colour: int) -> Colour:
+        rounds, entry = divmod(colour, len(self.palette))
+        return contrasting(self.palette[entry], 0.7 * rounds / (rounds + 1))
+
+
+def mix(colour: Colour, other: Colour, share: float) -> Colour:
+    """Move a colour towards another, keeping its opacity."""
+    pairs = zip(colour.to_bytes(4)[:3], other.to_bytes(4), strict=False)
+    return int.from_bytes(bytes([*(round(a + (b - a) * share) for a, b in pairs), colour & 0xFF]))
+
+
+def lighter(colour: Colour, share: float) -> Colour:
+    return mix(colour, _LIGHT, share)
+
+
+def darker(colour: Colour, share: float) -> Colour:
+    return mix(colour, _DARK, share)
+
+
+def contrasting(colour: Colour, share: float) -> Colour:
+    """Darken a light colour, or lighten a dark one."""
+    red, green, blue, _ = colour.to_bytes(4)
+    return (darker if 0.3 * red + 0.59 * green + 0.11 * blue > 150 else lighter)(colour, share)
+
+
+def _xy(points: ArrayLike) -> ArrayLike:
+    return np.ascontiguousarray(points, np.complex128).view(np.float64).reshape(-1, 2)
+
+
+def line(points: ArrayLike) -> Area:
+    return shapely.LineString(_xy(points))  # type: ignore[arg-type]
+
+
+def polygon(points: ArrayLike) -> Area:
+    return shapely.Polygon(_xy(points))  # type: ignore[arg-type]
+
+
+def block(centre: complex, reach: float) -> Area:
+    return polygon([centre + 2 * reach * corner for corner in CORNER])
+
+
+def disc(centre: complex, radius: float) -> Area:
+    return grown(shapely.Point(centre.real, centre.imag), radius)
+
+
+def arc(centre: complex, start: complex, quarter_turns: float) -> list[complex]:
+    """List points from `start` round `centre`, anticlockwise."""
+    return [centre + (start - centre) * 1j ** (quarter_turns * step / 24) for step in range(25)]
+
+
+def grown(area: Area, distance: float) -> Area:
+    return area.buffer(distance, quad_segs=24)
+
+
+def union(areas: Iterable[Area]) -> Area:
+    return shapely.union_all([NOTHING, *areas])
+
+
+def rounded(area: Area, outer: float, inner: float) -> Area:
+    """Give these radii to the corners that point out and to those that point in."""
+    return grown(grown(grown(area, inner), -inner - outer), outer)
+
+
+@lru_cache(4096)
+def outline(area: Area) -> Shape:
+    """Cut an area to the tile, and trace it in lines and true arcs, which keeps files small."""
+    parts = shapely.get_parts(shapely.get_parts(area & SQUARE))
+    rings = shapely.get_rings(parts[shapely.area(parts) > _TOLERANCE**2])
+    return [_traced((shapely.get_coordinates(ring) @ (1, 1j)).tolist()) for ring in rings]
+
+
+def _traced(ring: list[complex]) -> Curve:
+    points, bulges, start = [], [], 0
+    while start < len(ring) - 1:
+        ends = range(start + 2, len(ring))
+        run = 1 + bisect_left(ends, True, key=lambda end: _bulge(ring[start : end + 1]) is None)
+        points.append(ring[start])
+        bulges.append(_bulge(ring[start : start + run + 1]) or 0.0)
+        start += run
+    return Curve.through(points, bulges)
+
+
+def _bulge(run: Sequence[complex]) -> float | None:
+    """Return the bulge of one arc that follows a run of points, if there is such an arc."""
+    half = (run[-1] - run[0]) / 2
+    if len(run) == 2 or not half:
+        return 0.0 if len(run) == 2 else None
+    # With the chord from -1 to 1, the circle of bulge b is b(|z|² - 1) = (1 - b²)y.
+    centre, apex = run[0] + half, run[len(run) // 2]
+    turn = (run[-1] - apex) * (apex - run[0]).conjugate()
+    if turn.real <= 0:  # more than a semicircle
+        return None
+    bulge = turn.imag / (abs(turn) + turn.real)
+    allowed = _TOLERANCE * (1 + bulge**2) / abs(half)
+    for a, b in pairwise(run):
+        for z in ((a - centre) / half, ((a + b) / 2 - centre) / half):
+            if abs(bulge * (abs(z) ** 2 - 1) - (1 - bulge**2) * z.imag) > allowed:
+                return None
+    return bulge

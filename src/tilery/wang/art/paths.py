@@ -1,0 +1,174 @@
+"""Styles that join the sides of a tile through its middle, and the route that is drawn on them.
+
+`sides` is a set of sides as four bits. A *strand* is the sides that one path joins.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from tilery.model.colour import Colour
+from tilery.wang.art.paint import (
+    CORNER,
+    NOTHING,
+    OUT,
+    Area,
+    Inks,
+    Paint,
+    arc,
+    darker,
+    disc,
+    grown,
+    lighter,
+    line,
+    mix,
+    polygon,
+    rounded,
+    union,
+)
+from tilery.wang.scheme import OUTFLOW, STRANDS, Scheme, Variant
+
+#: Bits that a cell's *mark* may have, besides the sides by which a route leaves it.
+START, GOAL = 16, 32
+
+_UPRIGHT, _LEVEL = 0b0101, 0b1010
+_ROAD, _CORRIDOR = 0.19, 0.35  # half the width of each, with its outline
+_ROUTE_DEPTH = 10**6
+
+
+class Strand(NamedTuple):
+    sides: int
+    colour: int
+
+
+def _strands(scheme: Scheme, tile: int) -> list[Strand]:
+    """List the paths of a tile from the top down. Where two cross, the upright one is on top."""
+    if scheme.kind == "woven":
+        return [Strand(tile & sides, 1) for sides in STRANDS[tile >> 4].tolist() if tile & sides]
+    colours = [min(c, 1) if scheme.kind == "flow" else c for c in scheme.digits(tile).tolist()]
+    strands = [
+        Strand(sum(1 << side for side in range(4) if colours[side] == colour), colour)
+        for colour in dict.fromkeys(colours)
+        if colour
+    ]
+    return sorted(strands, key=lambda strand: -strand.sides.bit_count())
+
+
+def _listed(sides: int) -> list[int]:
+    return [side for side in range(4) if sides >> side & 1]
+
+
+def _bend(sides: int) -> int | None:
+    """Return the corner that these sides turn round, if they are two that meet."""
+    return next(
+        (side for side in range(4) if _listed(sides) == sorted([side, (side + 1) % 4])), None
+    )
+
+
+@cache
+def _centre_line(sides: int, radius: float = 0.5, short: float = 0) -> Area:
+    """Join sides through the centre, or by an arc of `radius`. A dead end may stop `short`."""
+    if (side := _bend(sides)) is None:
+        return union(line([OUT[side] * short, OUT[side]]) for side in _listed(sides))
+    turn = arc(2 * radius * CORNER[side], radius * OUT[side], 1)
+    return line([OUT[side], *turn, OUT[(side + 1) % 4]])
+
+
+@cache
+def _road(sides: int, alone: bool) -> Area:
+    dead_end = sides.bit_count() == 1
+    road = grown(_centre_line(sides, short=0.28 * (dead_end and not alone)), _ROAD)
+    if dead_end and alone:
+        return rounded(road | disc(0, 0.27), 0, 0.2)
+    return rounded(road, 0, 0.5 - _ROAD) if sides.bit_count() > 2 else road
+
+
+@cache
+def _corridor(sides: int, alone: bool) -> Area:
+    corridor = _centre_line(sides, radius=0.001).buffer(
+        _CORRIDOR, cap_style="square", join_style="mitre"
+    )
+    return rounded(corridor, 0.2, 0.03)
+
+
+def _paved(
+    strands: list[Strand],
+    shape: Callable[[int, bool], Area],
+    rim: float,
+    inks: Callable[[int], tuple[Colour, Colour]],
+) -> Iterator[Paint]:
+    """Draw each strand's outline and surface, leaving out what lies under an earlier one."""
+    above: Area = NOTHING
+    for sides, colour in strands:
+        whole, (edging, surface) = shape(sides, len(strands) == 1), inks(colour)
+        inner = grown(whole, -rim) - above
+        yield Paint(2, whole - above, edging)
+        yield Paint(3, inner, surface)
+        if sides in (_UPRIGHT, _LEVEL):
+            yield Paint(4, inner & grown(above, 0.075), mix(surface, edging, 0.4))
+        above |= whole
+
+
+def path(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
+    """Roads: sides of one colour join, and colour 0 has none."""
+    strands = _strands(scheme, tile)
+    roads = [_road(sides, len(strands) == 1) for sides, _ in strands]
+    yield Paint(1, grown(union(roads), 0.06), mix(inks.of(0), darker(inks.of(2), 0.4), 0.14))
+    yield from _paved(strands, _road, 0.04, lambda c: (darker(inks.of(c), 0.68), inks.of(c)))
+    above: Area = NOTHING
+    for (_, colour), road in zip(strands, roads, strict=True):
+        yield Paint(
+            5, grown(road, 0.05 - _ROAD) - grown(above, 0.075), lighter(inks.of(colour), 0.4)
+        )
+        above |= road
+
+
+def walls(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
+    """Wide corridors between walls, with room for a pencil."""
+    wall, strands = darker(inks.of(0), 0.85), _strands(scheme, tile)
+    bends = scheme.kind == "woven" and tile >= Variant.BENDS_NE_SW
+    yield from _paved(
+        [Strand(15, 1)] if bends else strands, _corridor, 0.07, lambda c: (wall, inks.of(c))
+    )
+    if bends:  # corridors are too wide to pass each other, so a wall parts a junction
+        end = 0.62 * CORNER[tile == Variant.BENDS_NE_SW]
+        yield Paint(5, grown(line([end, -end]), 0.035), wall)
+
+
+def flow(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
+    """Streams, with an arrow for each way in or out."""
+    colours, water = scheme.digits(tile).tolist(), inks.of(1)
+    outward = {side: colours[side] == OUTFLOW[side] for side in range(4) if colours[side]}
+    if not outward:
+        return
+    sides = sum(1 << side for side in outward)
+    stream = _road(sides, True)
+    yield Paint(1, grown(stream, 0.07), mix(inks.of(0), water, 0.14))
+    yield Paint(2, stream, mix(inks.of(0), water, 0.55))
+    yield Paint(3, grown(stream, -0.03), water)
+    arrows = [(0.33 * OUT[side], OUT[side] * (1 if out else -1)) for side, out in outward.items()]
+    if len(set(outward.values())) == 1:  # a spring, or a pool
+        yield Paint(4, disc(0, 0.13), inks.of(3 if any(outward.values()) else 2))
+    elif len(outward) == 2:
+        middle = 0 if (side := _bend(sides)) is None else CORNER[side] * (1 - 0.5**0.5)
+        heading = sum(heading for _, heading in arrows)
+        arrows = [(middle, heading / abs(heading))]
+    for at, heading in arrows:
+        dart = polygon([at + heading * z for z in (0.1, -0.07 + 0.085j, -0.035, -0.07 - 0.085j)])
+        yield Paint(_ROUTE_DEPTH + 1, grown(dart, 0.012), inks.of(0))
+
+
+def route(scheme: Scheme, tile: int, mark: int, inks: Inks, style: str) -> Iterator[Paint]:
+    """Draw a cell's part of a route, which dips out of sight under a bridge."""
+    strands, ink = _strands(scheme, tile), inks.of(3)
+    walled = style == "walls"
+    above: Area = NOTHING
+    for sides, _ in strands:
+        radius = 0.3 if walled and len(strands) == 1 else 0.5
+        yield Paint(_ROUTE_DEPTH, grown(_centre_line(sides & mark, radius), 0.075) - above, ink)
+        if sides in (_UPRIGHT, _LEVEL):
+            above = (_corridor if walled else _road)(sides, False)
+    if mark & (START | GOAL):
+        yield Paint(_ROUTE_DEPTH + 2, disc(0, 0.23), ink)
+        target = disc(0, 0.16) - disc(0, 0.085)
+        yield Paint(_ROUTE_DEPTH + 3, target if mark & GOAL else disc(0, 0.085), lighter(ink, 1))
