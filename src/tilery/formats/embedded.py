@@ -1,15 +1,198 @@
-"""Finding the recipe in a file."""
+"""The recipe in a file: how each format carries it, and finding it again.
+
+A file is known by its content, not its name, and only its ends are read, so its size is no matter.
+"""
 
 import json
+import os
+import re
+import struct
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, BinaryIO
+from urllib.parse import quote, unquote_to_bytes
+from xml.parsers import expat
 
-from tilery.errors import InputError
-from tilery.formats.files import read_bytes
+from tilery._values import brief
+from tilery.errors import InputError, LimitError
+from tilery.formats.files import Target, reading
+
+MAX_RECIPE_BYTES = 2**26
+
+PNG_SIGNATURE, PNG_KEYWORD = b"\x89PNG\r\n\x1a\n", b"tilery"
+SVG_NAMESPACE = "urn:tilery"
+
+_TAG = "tilery-recipe:"
+_TAGGED = re.compile(_TAG.encode() + rb'([\w.~%{}\[\]:,"-]+)')
+_LEADING_MEMBER = re.compile(r'\s*\{\s*(?:"type"\s*:\s*"\w*"\s*,\s*)?"recipe"\s*:\s*')
+_BLOCK_BYTES = 2**16
+
+
+def json_text(value: object) -> str:
+    """Write strict JSON, for a value that may hold arrays. What is not finite becomes null."""
+
+    def plain(item: Any) -> object:
+        return dict(item) if isinstance(item, Mapping) else item.tolist()
+
+    try:
+        return json.dumps(value, default=plain, allow_nan=False)
+    except ValueError:
+        loose = json.dumps(value, default=plain)
+        return json.dumps(json.loads(loose, parse_constant=lambda _: None))
+
+
+def recipe_member(target: Target) -> dict[str, object]:
+    """Return the member that leads a JSON object or an archive, if there is a recipe."""
+    return {} if target.recipe is None else {"recipe": target.recipe}
+
+
+def recipe_tag(target: Target) -> str:
+    """Write the recipe, if there is one, as a word that needs no escaping in PDF or XML."""
+    if target.recipe is None:
+        return ""
+    return _TAG + quote(json.dumps(target.recipe, separators=(",", ":")), safe='{}[]:,"')
 
 
 def read_recipe(path: Path) -> object:
-    """Return the recipe that `path` is, or that it carries."""
+    """Return the recipe that `path` is, or that it carries.
+
+    >>> _ = Path("a.json").write_text('{"recipe": {"tilery": 1, "kind": "patch"}, "tiles": []}')
+    >>> read_recipe(Path("a.json"))
+    {'tilery': 1, 'kind': 'patch'}
+    """
+    with reading(path) as stream:
+        try:
+            recipe = _find(stream)
+        except LimitError as error:
+            raise LimitError(f"{path} {error}") from None
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{path} holds no recipe that can be read: {error.msg.removesuffix(' at')} at line "
+                f"{error.lineno}, column {error.colno}; correct the JSON there"
+            ) from None
+        except (ValueError, RecursionError, struct.error, zlib.error, expat.ExpatError) as error:
+            raise InputError(
+                f"{path} holds no recipe that can be read ({error}); correct it or make it again"
+            ) from None
+    if not isinstance(recipe, dict):
+        raise InputError(
+            f"{path} holds no recipe; pass a recipe in JSON, or an SVG, PNG, PDF, GIF, WebP, JSON, "
+            "GeoJSON or NPZ file that Tilery wrote"
+        )
+    return recipe
+
+
+def _find(stream: BinaryIO) -> object:
+    head = stream.read(_BLOCK_BYTES)
+    encoding = json.detect_encoding(head)
+    first = head.decode(encoding, "replace").lstrip()[:1]
+    text: str | bytes | None = None
+    if head.startswith(PNG_SIGNATURE):
+        text = _in_png(stream)
+    elif head.startswith((b"%PDF", b"RIFF")):
+        text = _tagged(stream)
+    elif head.startswith(b"GIF8"):
+        text = _in_gif(head + stream.read(MAX_RECIPE_BYTES))
+    elif head.startswith(b"PK"):
+        text = _in_npz(stream)
+    elif first == "<":
+        text = _in_svg(head, stream)
+    elif first == "{":
+        return _in_json(head + stream.read(MAX_RECIPE_BYTES), encoding)
+    return text and json.loads(text)
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    members: dict[str, object] = {}
+    for key, value in pairs:
+        if members.setdefault(key, value) != value and members[key] is not value:
+            raise ValueError(f"{brief(key)} has two values")
+    return members
+
+
+def _in_json(data: bytes, encoding: str) -> object:
+    whole = len(data) <= MAX_RECIPE_BYTES
+    text = data.decode(encoding, "strict" if whole else "replace")
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    if leading := _LEADING_MEMBER.match(text):
+        return decoder.raw_decode(text, leading.end())[0]
+    if not whole:
+        raise LimitError(
+            f"does not start with a recipe, and is over the limit of {MAX_RECIPE_BYTES >> 20} MB "
+            "for one; save the recipe in a file of its own"
+        )
+    document = decoder.decode(text)
+    return document if {"tilery", "kind"} & document.keys() else document.get("recipe")
+
+
+def _in_svg(block: bytes, stream: BinaryIO) -> str | None:
+    parser, pieces, found = expat.ParserCreate(namespace_separator=" "), list[str](), []
+
+    def start(name: str, _: object) -> None:
+        if name == f"{SVG_NAMESPACE} recipe":
+            parser.CharacterDataHandler = pieces.append
+            parser.EndElementHandler = lambda _: found.append("".join(pieces))
+
+    parser.StartElementHandler = start
+    for _ in range(MAX_RECIPE_BYTES // _BLOCK_BYTES):
+        try:
+            parser.Parse(block, not block)
+        except (expat.ExpatError, LookupError) as error:
+            if not found:  # damage after the recipe does not matter
+                raise ValueError(error) from None
+        if found or not block:
+            break
+        block = stream.read(_BLOCK_BYTES)
+    return found[0] if found else None
+
+
+def _in_png(stream: BinaryIO) -> bytes | None:
+    stream.seek(len(PNG_SIGNATURE))
+    while True:
+        length, kind = struct.unpack(">I4s", stream.read(8))
+        if kind == b"IEND" or not kind.isalpha():
+            return None
+        if kind not in (b"tEXt", b"zTXt", b"iTXt") or length > MAX_RECIPE_BYTES:
+            stream.seek(length + 4, os.SEEK_CUR)
+            continue
+        keyword, _, text = stream.read(length + 4)[:length].partition(b"\0")
+        if keyword == PNG_KEYWORD:
+            # We write tEXt, but an editor may save it again as either of the others.
+            packed = kind == b"zTXt" or (kind == b"iTXt" and text.startswith(b"\1"))
+            if kind != b"tEXt":
+                text = text[1:] if kind == b"zTXt" else text[2:].split(b"\0", 2)[-1]
+            return zlib.decompressobj().decompress(text, MAX_RECIPE_BYTES) if packed else text
+
+
+def _tagged(stream: BinaryIO) -> bytes | None:
+    for start in (0, max(0, stream.seek(0, os.SEEK_END) - MAX_RECIPE_BYTES)):
+        stream.seek(start)
+        if found := _TAGGED.search(stream.read(MAX_RECIPE_BYTES)):
+            return unquote_to_bytes(found[1])
+    return None
+
+
+def _in_gif(data: bytes) -> bytes | None:
+    """A comment is a chain of blocks, each led by its length."""
+    at, blocks = data.find(_TAG.encode()) - 1, []
+    while 0 <= at < len(data) and data[at]:
+        blocks.append(data[at + 1 : at + 1 + data[at]])
+        at += 1 + data[at]
+    found = _TAGGED.match(b"".join(blocks))
+    return unquote_to_bytes(found[1]) if found else None
+
+
+def _in_npz(stream: BinaryIO) -> str | None:
+    from zipfile import BadZipFile, ZipFile
+
     try:
-        return json.loads(read_bytes(path))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} holds no recipe: {error}") from None
+        with ZipFile(stream) as archive, archive.open("recipe.npy") as entry:
+            data = entry.read(4 * MAX_RECIPE_BYTES)
+    except KeyError:
+        return None
+    except (BadZipFile, EOFError, OSError, OverflowError, RuntimeError) as error:
+        raise ValueError(error) from None
+    # Not numpy.load, which would allocate whatever size a damaged header claimed.
+    (header_length,) = struct.unpack_from("<8xH", data)
+    return data[10 + header_length :].decode("utf-32-le")

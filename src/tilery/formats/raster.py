@@ -3,29 +3,30 @@
 The page is drawn in *bands* of rows, so memory follows neither its height nor its number of shapes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilery._parallel import run_shards
-from tilery.errors import LimitError
+from tilery.errors import InputError, LimitError
 from tilery.formats.coverage import Outlines, blend, cover
 from tilery.model.curve import ring_sides
-from tilery.model.scene import Label, Layer, Placements, Scene, Shape
+from tilery.model.frames import Frames
+from tilery.model.scene import Label, Layer, Placements, Scene, Shape, first_points, printable
 
 Pixels = NDArray[np.uint8]
+Outcome = TypeVar("Outcome")
 
 MAX_PIXELS = 2**28
 MAX_SIDE = 2**16
 
 #: Up to this many placements are kept, and drawn in bands that fit the processor's cache.
-_HELD_PLACEMENTS, _SMALL_BAND = 2**20, 2**18
-#: More are streamed again for each band, so then bands are few and large.
-_LARGE_BAND = 2**23
+_HELD_PLACEMENTS, _BAND_PIXELS = 2**20, 2**18
+#: More are streamed again for each run of this many bands.
+_BANDS_AT_ONCE = 32
 #: How far, in pixels, the chords of an arc may stray from it.
 _TOLERANCE = 0.02
 _MAX_FONT_PIXELS = 4096
@@ -42,7 +43,7 @@ def render(scene: Scene) -> Pixels:
     """
     width, height = checked_size(*scene.size_in_pixels())
     image, top = np.empty((height, width, 4), np.uint8), 0
-    for band in bands(scene):
+    for band in bands(scene, lambda band: band):
         image[top : top + len(band)] = band
         top += len(band)
     return image
@@ -50,6 +51,8 @@ def render(scene: Scene) -> Pixels:
 
 def checked_size(width: int, height: int) -> tuple[int, int]:
     """Refuse a bitmap that is too large."""
+    if min(width, height) < 1:
+        raise InputError(f"a picture of {width} x {height} pixels is empty; make it larger")
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise LimitError(
             f"a picture of {width:,} x {height:,} pixels is over the limit of {MAX_PIXELS:,} in "
@@ -58,15 +61,27 @@ def checked_size(width: int, height: int) -> tuple[int, int]:
     return width, height
 
 
-def bands(scene: Scene) -> Iterator[Pixels]:
-    """Yield the rows that `render` returns, some at a time."""
+def frame_size(frames: Frames) -> tuple[int, int]:
+    """Return the size in pixels that the frames of an animation share."""
+    if len(sizes := {scene.size_in_pixels() for scene in frames.scenes}) != 1:
+        raise InputError("an animation needs one or more frames, all of one size")
+    return checked_size(*sizes.pop())
+
+
+def band_rows(width: int) -> int:
+    """Count the rows in a band."""
+    return max(1, _BAND_PIXELS // width)
+
+
+def bands(scene: Scene, finish: Callable[[Pixels], Outcome]) -> Iterator[Outcome]:
+    """Yield `finish(band)` for each band of the array that `render` returns, top first."""
     width, height = checked_size(*scene.size_in_pixels())
     scene = scene.unclipped()
     box = scene.box
     corner, scale = np.array([box.x0, box.y1]), np.array([width / box.width, -height / box.height])
     zoom = float(np.sqrt(-scale.prod()))
     held = _held(scene.layers)
-    rows = max(1, (_SMALL_BAND if held else _LARGE_BAND) // width)
+    rows = band_rows(width)
     layers = [(layer, *_outlines(layer.shapes, scale)) for layer in held or scene.layers]
 
     def in_pixels(layer: Layer, origins: NDArray[np.float64]) -> Iterator[Placements]:
@@ -76,8 +91,8 @@ def bands(scene: Scene) -> Iterator[Pixels]:
 
     placed = [list(in_pixels(layer, origins)) if held else None for layer, _, origins in layers]
 
-    def draw(top: int) -> Pixels:
-        count = min(rows, height - top)
+    def draw(top: int, count: int) -> Pixels:
+        count = min(count, height - top)
         words = np.full((count, width), scene.background, np.uint32).byteswap(inplace=True)
         pixels = words.view(np.uint8).reshape(count, width, 4)
         changes, ink = np.zeros((count, width + 2, 4), np.float32), np.zeros_like(words, np.uint8)
@@ -90,8 +105,12 @@ def bands(scene: Scene) -> Iterator[Pixels]:
             _write_labels(pixels, layer.labels, corner + np.array([0, top]) / scale, scale)
         return pixels
 
-    tops = range(0, height, rows)
-    yield from run_shards(draw, tops) if held else map(draw, tops)
+    if held:
+        yield from run_shards(lambda top: finish(draw(top, rows)), range(0, height, rows))
+        return
+    for top in range(0, height, rows * _BANDS_AT_ONCE):
+        pixels = draw(top, rows * _BANDS_AT_ONCE)
+        yield from run_shards(finish, np.split(pixels, range(rows, len(pixels), rows)))
 
 
 def _held(layers: Sequence[Layer]) -> list[Layer] | None:
@@ -111,7 +130,7 @@ def _outlines(
     shapes: Sequence[Shape], scale: NDArray[np.float64]
 ) -> tuple[Outlines, NDArray[np.float64]]:
     """Flatten shapes into pixels, each measured from its first point, and return those points."""
-    origins = np.array([shape[0].points[0] if shape else (0.0, 0.0) for shape in shapes])
+    origins = first_points(shapes)
     tolerance = _TOLERANCE / abs(scale).max()
     pieces, counts = [np.empty((0, 5))], np.zeros(len(shapes) + 1, np.int64)
     bounds = np.zeros((len(shapes), 4))
@@ -131,14 +150,7 @@ def _outlines(
     edges = np.concatenate(pieces)
     rising = edges[:, 1] > edges[:, 3]
     edges[rising] = edges[rising][:, [2, 3, 0, 1, 4]] * (1, 1, 1, 1, -1)
-    return Outlines(edges, counts.cumsum(), bounds), origins.reshape(-1, 2)
-
-
-@lru_cache(64)
-def _font(size: float) -> Any:
-    from PIL import ImageFont
-
-    return ImageFont.load_default(size)
+    return Outlines(edges, counts.cumsum(), bounds), origins
 
 
 def _write_labels(
@@ -149,6 +161,8 @@ def _write_labels(
         return
     from PIL import Image, ImageDraw
 
+    from tilery.formats.fonts import bitmap_font
+
     height, width, _ = pixels.shape
     sheet = Image.new("RGBA", (width, height))
     pen = ImageDraw.Draw(sheet)
@@ -158,5 +172,6 @@ def _write_labels(
         if size >= 1 and -size < y < height + 2 * size:
             anchor = {"start": "ls", "middle": "ms", "end": "rs"}[label.anchor]
             colour = tuple(int(label.colour).to_bytes(4))
-            pen.text((round(x), round(y)), label.text, colour, _font(size), anchor)
+            text = printable(label.text)
+            pen.text((round(x), round(y)), text, colour, bitmap_font(text, size), anchor)
     pixels[:] = np.asarray(Image.alpha_composite(Image.fromarray(pixels), sheet))

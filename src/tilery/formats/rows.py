@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from tilery._jit import helper, kernel
 
 MAX_DECIMALS = 9
-#: Floats must be smaller than this, so that their whole part is an int64.
-MAX_FLOAT = 2.0**63
+#: Numbers must be smaller than this, so that their whole part is an int64.
+LARGEST = 2.0**63
 
 _BLOCK_BYTES = 2**20
 _NUMBER_BYTES = 30
@@ -48,6 +48,11 @@ class Choice(NamedTuple):
 
     texts: Texts
     indices: NDArray[np.integer[Any]]
+
+    @classmethod
+    def of(cls, texts: Sequence[bytes]) -> Self:
+        """Give each row a text of its own."""
+        return cls(Texts.of(texts), np.arange(len(texts)))
 
 
 Part = bytes | Choice | NDArray[Any]
@@ -99,6 +104,11 @@ def format_rows(template: Sequence[Part], decimals: int = MAX_DECIMALS) -> Itera
         for cell, column in zip(cells, columns, strict=True):
             cell[:rows] = column[start : start + rows]
         yield out.data[: _put_rows(out, rows, program, spans, integers, floats, source, decimals)]
+
+
+def row_texts(template: Sequence[Part]) -> list[bytes]:
+    """Return the lines that `template` makes, without their ends."""
+    return b"".join(map(bytes, format_rows(template))).splitlines()
 
 
 def _word_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

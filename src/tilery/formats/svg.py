@@ -5,28 +5,24 @@ absolute move followed by relative steps, so the text of a shape is made once an
 """
 
 import json
-import math
 import re
 from collections.abc import Iterator
 from html import escape
 
 import numpy as np
 
+from tilery.formats.embedded import SVG_NAMESPACE
 from tilery.formats.files import Target
-from tilery.formats.vector import Coat, coats, decimals, number, stamps
+from tilery.formats.vector import SEAM_PIXELS, Coat, coats, decimals, number, seam_width, stamps
 from tilery.model.colour import Colour
-from tilery.model.curve import Floats
-from tilery.model.scene import Label, Layer, Placements, Scene, Shape, alpha
+from tilery.model.curve import arc_points
+from tilery.model.scene import Label, Layer, Scene, Shape, alpha, printable
 
-#: Renderers blend abutting fills one at a time, so the page shows through between them. A stroke of
-#: each fill's own colour, this many pixels wide, closes the seam.
-_SEAM_PIXELS = 1.5
-#: Browsers can keep that width at every zoom. Other programs skip this rule.
+#: Browsers can keep the strokes that close seams thin at every zoom. Other programs skip this rule.
 _SEAM_STYLE = (
     "<style>@supports (vector-effect:non-scaling-stroke){"
-    f".seamless>path{{vector-effect:non-scaling-stroke;stroke-width:{_SEAM_PIXELS}px}}}}</style>\n"
+    f".seamless>path{{vector-effect:non-scaling-stroke;stroke-width:{SEAM_PIXELS}px}}}}</style>\n"
 )
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_scene(scene: Scene, target: Target) -> None:
@@ -55,7 +51,7 @@ def write_scene(scene: Scene, target: Target) -> None:
 
 
 def _text(text: str) -> str:
-    return escape(_NOT_XML.sub("\ufffd", text), quote=False)
+    return escape(printable(text), quote=False)
 
 
 def _paint(role: str, colour: Colour) -> str:
@@ -79,17 +75,12 @@ def _head(scene: Scene, target: Target) -> str:
         text += f"<title>{_text(scene.title)}</title>\n"
     if target.recipe is not None:
         recipe = _text(json.dumps(target.recipe))
-        text += f'<metadata><recipe xmlns="urn:tilery">{recipe}</recipe></metadata>\n'
-    if any(_has_seams(scene, coat) for layer in scene.layers for coat in coats(layer)):
+        text += f'<metadata><recipe xmlns="{SVG_NAMESPACE}">{recipe}</recipe></metadata>\n'
+    if any(seam_width(scene, coat) for layer in scene.layers for coat in coats(layer)):
         text += _SEAM_STYLE
     if alpha(scene.background):
         text += f'<rect width="{width}" height="{height}"{_paint("fill", scene.background)}/>\n'
     return text
-
-
-def _has_seams(scene: Scene, coat: Coat) -> bool:
-    # A cutter would follow the extra strokes, so a drawing at true size gets none.
-    return not coat.stroked and not scene.in_mm and any(coat.shapes)
 
 
 def _group(scene: Scene, layer: Layer, name: str) -> Iterator[str | memoryview]:
@@ -117,28 +108,20 @@ def _coat_style(scene: Scene, layer: Layer, coat: Coat) -> str:
         # As the opacity of the group, so that an edge that two shapes share is no darker.
         opacity = f' opacity="{alpha(colour):.3g}"' if alpha(colour) < 1 else ""
         return f'{_paint("stroke", colour | 0xFF)} stroke-width="{number(width)}"{opacity}'
-    if _has_seams(scene, coat):
-        width = min(_SEAM_PIXELS * scene.box.width / scene.size_in_pixels()[0], layer.grain / 4)
+    if width := seam_width(scene, coat):
         return f' class="seamless" stroke-width="{number(width)}"'
     return ' shape-rendering="crispEdges"'
 
 
 def _paths(scene: Scene, layer: Layer, coat: Coat, places: int) -> Iterator[memoryview]:
-    starts = np.array([shape[0].points[0] if shape else (0, 0) for shape in coat.shapes])
-    seams = _has_seams(scene, coat)
+    seams = seam_width(scene, coat)
 
     def head(fill: Colour) -> str:
         seam = _paint("stroke", fill) if seams and alpha(fill) == 1 else ""
         return f'<path{_paint("fill", fill)}{seam} d="M'
 
-    def position(chunk: Placements) -> Floats:
-        corner = scene.box.x0, scene.box.y1
-        xy: Floats = (chunk.xy - corner + starts.take(chunk.shapes, axis=0)) * (1, -1)
-        return xy
-
-    return stamps(
-        layer, coat, head, position, lambda shape: f'{_steps(shape, places)}"/>\n', places
-    )
+    paths = [f'{_steps(shape, places)}"/>\n' for shape in coat.shapes]
+    return stamps(layer, coat, (scene.box.x0, scene.box.y1), -1, places, head, paths)
 
 
 def _steps(shape: Shape, places: int) -> str:
@@ -166,12 +149,9 @@ def _steps(shape: Shape, places: int) -> str:
                 continue
             # Near a semicircle, the centre moves far with any rounding of the radius. So an arc
             # goes in pieces of at most a third of a turn.
-            angle = -4 * math.atan(bulge)
-            pieces = math.ceil(abs(angle) / 2.1)
-            centre = (start + end) / 2 + 0.5j * (end - start) / math.tan(angle / 2)
-            radius, turn = abs(start - centre), 1j ** (angle / pieces / (math.pi / 2))
-            for piece in range(1, pieces + 1):
-                step("a", centre + (start - centre) * turn**piece, radius, radius, 0, 0, bulge < 0)
+            centre, stops, _ = arc_points(start, end, -bulge, 2.1)
+            for stop in stops:
+                step("a", stop, abs(start - centre), abs(start - centre), 0, 0, bulge < 0)
         if curve.closed:
             words.append("z")
             pen = first

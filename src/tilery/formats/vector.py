@@ -9,8 +9,9 @@ import numpy as np
 
 from tilery.formats.rows import MAX_DECIMALS, Choice, Texts, format_rows
 from tilery.model.colour import Colour
-from tilery.model.curve import Floats
-from tilery.model.scene import Layer, Placements, Scene, Shape, alpha
+from tilery.model.scene import Layer, Scene, Shape, alpha, first_points
+
+SEAM_PIXELS = 1.75
 
 
 class Coat(NamedTuple):
@@ -48,23 +49,44 @@ def number(value: float, places: int = MAX_DECIMALS) -> str:
     return f"{value:z.{max(places, 1)}f}".rstrip("0").rstrip(".")
 
 
+def seam_width(scene: Scene, coat: Coat) -> float:
+    """Return the width of the stroke, in each fill's own colour, that closes a coat's seams.
+
+    Renderers blend abutting fills one at a time, so the page shows through between them. A cutter
+    would follow these strokes, so a drawing at true size gets none.
+    """
+    if coat.stroked or scene.in_mm or not any(coat.shapes):
+        return 0.0
+    drawn = [shape for shape in coat.shapes if shape][:64]
+    size = max(float(np.ptp(curve.points, axis=0).max()) for shape in drawn for curve in shape)
+    return min(SEAM_PIXELS * scene.box.width / scene.size_in_pixels()[0], size / 8)
+
+
 def stamps(
     layer: Layer,
     coat: Coat,
-    head: Callable[[Colour], str],
-    position: Callable[[Placements], Floats],
-    tail: Callable[[Shape], str],
+    corner: tuple[float, float],
+    up: int,
     places: int,
+    head: Callable[[Colour], str],
+    paths: Sequence[str],
+    foot: Callable[[Colour], str] | None = None,
 ) -> Iterator[memoryview]:
-    """Yield text for each placement that shows: its fill's head, x and y, and its shape's tail."""
-    tails = Texts.of([tail(shape).encode() if shape else b"" for shape in coat.shapes])
+    """Yield, for each placement that shows: the head for its fill, the x and y of its first point
+    from `corner`, with y times `up`, its shape's path, and the foot for its fill."""
     drawn = np.array([bool(shape) for shape in coat.shapes])
-    cached_head = lru_cache(4096)(lambda colour: head(colour).encode())
-    for chunk in layer.chunks():
+    origins, texts = first_points(coat.shapes), Texts.of([path.encode() for path in paths])
+    ends = lru_cache(4096)(lambda fill: (head(fill).encode(), foot(fill).encode() if foot else b""))
+    for chunk in layer.chunks() if drawn.any() else ():
         shows = drawn[chunk.shapes]
         chunk = chunk.where(shows if coat.stroked else shows & (chunk.fills & 0xFF > 0))
+        if not len(chunk.shapes):
+            continue
         fills = chunk.fills if coat.filled else np.zeros_like(chunk.fills)
-        colours = np.unique(fills)
-        heads = Choice(Texts.of([*map(cached_head, colours.tolist())]), colours.searchsorted(fills))
-        x, y = position(chunk).T
-        yield from format_rows([heads, x, b" ", y, Choice(tails, chunk.shapes)], places)
+        ranked = np.sort(fills)
+        colours = np.append(ranked[:-1][ranked[:-1] != ranked[1:]], ranked[-1])
+        indices = colours.searchsorted(fills)
+        heads, feet = map(Texts.of, zip(*map(ends, colours.tolist()), strict=True))
+        x, y = (chunk.xy - corner + origins.take(chunk.shapes, axis=0)).T
+        row = [Choice(heads, indices), x, b" ", y * up, Choice(texts, chunk.shapes)]
+        yield from format_rows([*row, Choice(feet, indices)] if foot else row, places)

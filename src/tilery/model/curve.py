@@ -4,6 +4,8 @@ A segment's *bulge* is the tangent of a quarter of its arc's angle, as in DXF: 0
 semicircle, and a positive arc runs anticlockwise, so it swells to the right of its chord.
 """
 
+import cmath
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -51,8 +53,13 @@ class Curve:
         >>> len(Curve.circle(0, 0, 1).flattened(0.01))
         24
         """
+        return self.chords(tolerance)[0] if self.bulges.any() else self.points
+
+    def chords(self, tolerance: float) -> tuple[Floats, NDArray[np.intp], Floats]:
+        """Return the points of `flattened`, and for the chord that leaves each, the segment that
+        it comes from and the angle of arc that it stands for."""
         if not self.bulges.any():
-            return self.points
+            return np.ascontiguousarray(self.points), np.arange(len(self.points)), self.bulges
         start = self.points @ np.array([1, 1j])
         chord = np.roll(start, -1) - start
         angle = 4 * np.arctan(self.bulges)
@@ -66,7 +73,23 @@ class Curve:
         half = angle[segment] / 2
         along = t * np.sinc(t * half / np.pi) / np.sinc(half / np.pi) * np.exp(1j * (t - 1) * half)
         z = start[segment] + chord[segment] * along
-        return np.stack([z.real, z.imag], axis=-1)
+        return np.stack([z.real, z.imag], axis=-1), segment, (angle / steps)[segment]
+
+
+def arc_points(
+    start: complex, end: complex, bulge: float, longest: float
+) -> tuple[complex, list[complex], float]:
+    """Cut an arc into equal pieces of at most `longest` radians.
+
+    Return its centre, the end of each piece, and the angle of one.
+    """
+    angle = 4 * math.atan(bulge)
+    pieces = math.ceil(abs(angle) / longest)
+    centre = (start + end) / 2 + 0.5j * (end - start) / math.tan(angle / 2)
+    stops = [
+        centre + (start - centre) * cmath.rect(1, angle * i / pieces) for i in range(1, pieces)
+    ]
+    return centre, [*stops, end], angle / pieces
 
 
 def signed_area(rings: Floats) -> Floats:

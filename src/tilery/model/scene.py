@@ -5,6 +5,7 @@ shape once and then copy it at memory speed.
 """
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,11 +27,22 @@ Shape = Sequence[Curve]
 #: The longer side of a bitmap whose size was left open.
 DEFAULT_PIXELS = 1600
 _CHUNK_ROWS = 2**14
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 def alpha(colour: Colour) -> float:
     """Return a colour's opacity, from 0 to 1."""
     return (colour & 0xFF) / 255
+
+
+def printable(text: str) -> str:
+    """Put a space for each character that has no place in a line of text, or in XML."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def first_points(shapes: Sequence[Shape]) -> Floats:
+    """Return the point that writers measure each shape from, so that its numbers stay small."""
+    return np.reshape([shape[0].points[0] if shape else (0.0, 0.0) for shape in shapes], (-1, 2))
 
 
 class Box(NamedTuple):

@@ -1,0 +1,176 @@
+"""PDF. ReportLab keeps the document and sets its text; shapes are stamped into the page directly.
+
+Each shape's path is written once, from its first point, and copied after a shift to its place.
+"""
+
+import math
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from reportlab.lib.units import mm
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName, PDFStream
+from reportlab.pdfgen.canvas import Canvas
+
+from tilery.errors import InputError
+from tilery.formats.embedded import recipe_tag
+from tilery.formats.files import Target
+from tilery.formats.fonts import system_font
+from tilery.formats.vector import Coat, coats, decimals, number, seam_width, stamps
+from tilery.model.colour import Colour
+from tilery.model.curve import arc_points
+from tilery.model.scene import Label, Layer, Scene, Shape, alpha, printable
+
+_POINTS_PER_PIXEL = 72 / 96
+#: A Bézier curve strays from an arc of this angle by under 10⁻⁵ of its radius.
+_LONGEST_ARC = 0.9
+_ANCHORS = {"start": 0, "middle": 0.5, "end": 1}
+
+Content = Iterator[str | memoryview]
+
+
+def write_scene(scene: Scene, target: Target) -> None:
+    """Write a picture as one page."""
+    write_pages([scene], target)
+
+
+def write_pages(pages: Sequence[Scene], target: Target) -> None:
+    """Write each scene as a page of its own size. The first one's title names the document."""
+    if not pages:
+        raise InputError("a PDF needs at least one page")
+    canvas = Canvas(target.stream, invariant=True, pdfVersion=(1, 4))
+    canvas.setTitle(printable(pages[0].title))
+    canvas.setCreator("Tilery")
+    canvas.setAuthor("")
+    canvas.setSubject("")
+    canvas.setKeywords(recipe_tag(target))
+    for scene in pages:
+        _Page(canvas, scene.unclipped()).add()
+    canvas.save()
+
+
+class _Page:
+    def __init__(self, canvas: Any, scene: Scene) -> None:
+        self.canvas, self.scene = canvas, scene
+        self.opacities: dict[str, PDFDictionary] = {}
+        self.groups: dict[str, PDFStream] = {}
+
+    def add(self) -> None:
+        box = self.scene.box
+        pixels = max(self.scene.size_in_pixels())
+        scale = mm if self.scene.in_mm else _POINTS_PER_PIXEL * pixels / max(box.width, box.height)
+        contents = _compressed(self.content(scale))
+        self.canvas.setPageSize((box.width * scale, box.height * scale))
+        self.canvas.showPage()
+        page = self.canvas._doc.Pages[-1]
+        page.Contents, page.ExtGState, page.XObjects = contents, self.opacities, self.groups
+
+    def content(self, scale: float) -> Content:
+        scene = self.scene
+        yield f"{number(scale, 15)} 0 0 {number(scale, 15)} 0 0 cm\n"
+        if alpha(scene.background):
+            size = f"{number(scene.box.width)} {number(scene.box.height)}"
+            yield f"q {self.paint(scene.background, 'rg')} 0 0 {size} re f Q\n"
+        for layer in scene.layers:
+            for coat in coats(layer):
+                yield from self.coat(layer, coat)
+            yield from map(self.label, layer.labels)
+
+    def opacity(self, colour: Colour) -> str:
+        name = f"A{colour & 0xFF}"
+        self.opacities[name] = PDFDictionary({"ca": alpha(colour)})
+        return f"/{name} gs"
+
+    def paint(self, colour: Colour, operator: str) -> str:
+        rgb = " ".join(number(channel / 255, 4) for channel in int(colour).to_bytes(4)[:3])
+        return f"{rgb} {operator}" + (f" {self.opacity(colour)}" if alpha(colour) < 1 else "")
+
+    def coat(self, layer: Layer, coat: Coat) -> Content:
+        box, places = self.scene.box, decimals(self.scene, layer)
+        seam = seam_width(self.scene, coat)
+        colour, width = layer.stroke if layer.stroke and coat.stroked else (0xFF, seam)
+
+        def head(fill: Colour) -> str:
+            paint = self.paint(fill, "rg") if alpha(fill) else ""
+            if seam and alpha(fill) == 1:
+                paint += f" {self.paint(fill, 'RG')}"
+            return f"q {paint} 1 0 0 1 "
+
+        def foot(fill: Colour) -> str:
+            stroked = coat.stroked or (seam and alpha(fill) == 1)
+            return f"{'S' if not alpha(fill) else 'B*' if stroked else 'f*'} Q\n"
+
+        def content() -> Content:
+            yield f"q {self.paint(colour | 0xFF, 'RG')} {number(width)} w 1 j 1 J\n"
+            paths = [f" cm {_path(shape, places)}" for shape in coat.shapes]
+            yield from stamps(layer, coat, (box.x0, box.y0), 1, places, head, paths, foot)
+            yield "Q\n"
+
+        if alpha(colour) == 1:
+            yield from content()
+            return
+        # The strokes turn translucent as a group, so an edge that two shapes share is no darker.
+        name = f"G{len(self.groups)}"
+        self.groups[name] = _compressed(
+            content(),
+            Subtype=PDFName("Form"),
+            BBox=PDFArray([0, 0, box.width, box.height]),
+            Group=PDFDictionary({"S": PDFName("Transparency")}),
+            Resources=PDFDictionary({}),
+        )
+        yield f"q {self.opacity(colour)} /{name} Do Q\n"
+
+    def label(self, label: Label) -> str:
+        text = printable(label.text)
+        font, line = _font(text), self.canvas.beginText()
+        line.setFont(font, 1)
+        line.setTextOrigin(-_ANCHORS[label.anchor] * pdfmetrics.stringWidth(text, font, 1), 0)
+        line.textOut(text)
+        x, y = label.x - self.scene.box.x0, label.baseline - self.scene.box.y0
+        matrix = " ".join(map(number, (label.size, 0, 0, label.size, x, y)))
+        return f"q {self.paint(label.colour, 'rg')} {matrix} cm {line.getCode()} Q\n"
+
+
+def _font(text: str) -> str:
+    path = system_font(text)
+    if path is None:
+        return "Helvetica"
+    if "Tilery-System" not in pdfmetrics.getRegisteredFontNames():
+        from reportlab.pdfbase.ttfonts import TTFont
+
+        pdfmetrics.registerFont(TTFont("Tilery-System", path))
+    return "Tilery-System"
+
+
+def _compressed(content: Iterable[str | memoryview], **entries: Any) -> PDFStream:
+    packer = zlib.compressobj(2)
+    packed = [packer.compress(text.encode() if isinstance(text, str) else text) for text in content]
+    dictionary = PDFDictionary({**entries, "Filter": PDFName("FlateDecode")})
+    return PDFStream(dictionary, b"".join([*packed, packer.flush()]))
+
+
+def _path(shape: Shape, places: int) -> str:
+    """Write a shape from its first point on, with Bézier curves for its arcs."""
+    words: list[str] = []
+
+    def put(operator: str, *points: complex) -> None:
+        words.extend(number(part, places) for z in points for part in (z.real, z.imag))
+        words.append(operator)
+
+    for curve in shape:
+        points = ((curve.points - shape[0].points[0]) @ np.array([1, 1j])).tolist()
+        put("m", points[0])
+        ends = points[1:] + points[: bool(curve.closed and curve.bulges[-1])]
+        for start, end, bulge in zip(points, ends, curve.bulges.tolist(), strict=False):
+            if abs(bulge * (end - start)) < 10**-places:
+                put("l", end)
+                continue
+            centre, stops, angle = arc_points(start, end, bulge, _LONGEST_ARC)
+            handle = 4j / 3 * math.tan(angle / 4)
+            for a, b in zip([start, *stops], stops, strict=False):
+                put("c", a + handle * (a - centre), b - handle * (b - centre), b)
+        if curve.closed:
+            words.append("h")
+    return " ".join(words) + " "
