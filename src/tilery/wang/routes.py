@@ -5,7 +5,7 @@ tile has two. `colour` keeps to the paths of one colour, as in a twin maze. Unle
 otherwise, a map is of edge tiles, which may be woven.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 
 import numpy as np
@@ -17,7 +17,7 @@ from tilery._values import DEFAULT_SEED, as_choice, as_int, as_parts
 from tilery.errors import ImpossibleError
 from tilery.wang.carving import BATCH, Bytes, Field
 from tilery.wang.indices import exits
-from tilery.wang.scheme import EMPTY, SIDES, STEPS, STRANDS, Ints, Scheme, as_map
+from tilery.wang.scheme import EMPTY, SIDES, STEPS, STRANDS, Ints, Scheme, Tiles, as_map
 from tilery.wang.sets import SOURCE
 
 Cell = tuple[int, int]
@@ -44,27 +44,31 @@ def solve(
 ) -> Ints:
     """Return the cells of a shortest route, as an array (n, 2), or raise `ImpossibleError`.
 
-    By default it runs from the first cell that has an exit (in a flow maze, from the source) to the
-    last that can be reached, counting row by row.
+    By default it runs from the first cell of the maze to the last, counting row by row. In a flow
+    maze it runs from the source, and only downstream.
 
     >>> solve([[6, 12], [1, 1]], (1, 0)).tolist()
     [[1, 0], [0, 0], [0, 1], [1, 1]]
     """
     scheme, cells = _checked(tiles, kind, colours)
     field = _passages(cells, scheme, colour)
+    search = _Search(field)
+    start = None if start is None else _as_cell(start, "the start", cells)
+    goal = None if goal is None else _as_cell(goal, "the goal", cells)
     if start is None:
-        flowing = scheme.kind == "flow" and (cells == SOURCE).any()
-        first = (cells == SOURCE if flowing else field.inside != 0).argmax()
+        flowing = scheme.kind == "flow"
+        if goal and not flowing:
+            return search.across(field.at(*goal), np.argmin)[::-1]
+        sources = flowing & (cells == SOURCE)
+        first = (sources if sources.any() else field.inside != 0).argmax()
         start = divmod(int(first), cells.shape[1])
-    start = _as_cell(start, "the start", cells.shape)
-    goal = None if goal is None else _as_cell(goal, "the goal", cells.shape)
-    route = _Search(field).route(field.at(*start), None if goal is None else field.at(*goal))
-    if route is None:
+    if goal is None:
+        return search.across(field.at(*start), np.argmax)
+    route = search.across(field.at(*start), lambda cells: np.argmax(cells == field.at(*goal)))
+    if tuple(route[-1]) != goal:
         raise ImpossibleError(
-            "no route leads from row {}, column {} to row {}, column {}; ".format(
-                *start, *goal or ()
-            )
-            + "choose two cells of one maze"
+            f"no route leads from row {start[0]}, column {start[1]} to row {goal[0]}, "
+            f"column {goal[1]}; choose two cells of one maze"
         )
     return route
 
@@ -79,8 +83,7 @@ def solve_pieces(tiles: ArrayLike) -> Iterator[Ints]:
     field = _passages(cells, scheme, None)
     search, start = _Search(field), 0
     while (start := _next_unseen(field.cells, search.entered, start)) < len(field.cells):
-        if (route := search.route(start, None)) is not None:
-            yield route
+        yield search.across(start, np.argmax)
 
 
 def walk(
@@ -106,7 +109,7 @@ def walk(
     scheme, cells = _checked(tiles, kind, colours)
     passages, first = (
         _passages(cells, scheme, colour).inside,
-        _as_cell(start, "the start", cells.shape),
+        _as_cell(start, "the start", cells),
     )
     rule, dice = as_choice(rule, "the walker's rule", _TURNS), key(seed, "wang walk")
 
@@ -125,22 +128,21 @@ def walk(
     return steps(*first, Scheme.of().place(heading))
 
 
-def _checked(
-    tiles: ArrayLike, kind: str | None, colours: int | None
-) -> tuple[Scheme, NDArray[np.integer]]:
+def _checked(tiles: ArrayLike, kind: str | None, colours: int | None) -> tuple[Scheme, Tiles]:
     scheme = Scheme.of(kind or ("woven" if colours in (None, 2) else "edge"), colours)
     return scheme, scheme.checked(as_map(tiles), EMPTY)
 
 
-def _as_cell(cell: object, what: str, shape: tuple[int, ...]) -> Cell:
-    row, column = as_parts(cell, what, 2, "(0, 0)")
-    return (
-        as_int(row, f"the row of {what}", 0, shape[0] - 1),
-        as_int(column, f"the column of {what}", 0, shape[1] - 1),
-    )
+def _as_cell(cell: object, what: str, cells: Tiles) -> Cell:
+    parts = as_parts(cell, what, 2, "(0, 0)")
+    row = as_int(parts[0], f"the row of {what}", 0, cells.shape[0] - 1)
+    column = as_int(parts[1], f"the column of {what}", 0, cells.shape[1] - 1)
+    if cells[row, column] == EMPTY:
+        raise InputError(f"{what}, at row {row}, column {column}, has no tile; choose another cell")
+    return row, column
 
 
-def _passages(cells: NDArray[np.integer], scheme: Scheme, colour: int | None) -> Field:
+def _passages(cells: Tiles, scheme: Scheme, colour: int | None) -> Field:
     """Turn any map into woven tiles whose open sides are the exits that lead to another tile."""
     sides = [scheme.places.index(side) for side in SIDES if side in scheme.places]
     only = None if colour is None else as_int(colour, "the path's colour", 1, scheme.colours - 1)
@@ -167,18 +169,15 @@ class _Search:
         self.entered = np.zeros(2 * len(field.cells), np.uint8)
         self.queue = np.empty(2 * len(field.cells), np.uint32)
 
-    def route(self, start: int, goal: int | None) -> Ints | None:
+    def across(self, start: int, choose: Callable[[NDArray[np.uint32]], np.intp]) -> Ints:
+        """Return the route to the cell that `choose` picks from those in reach, nearest first."""
         cells, steps, entered, queue = self.cells, self.steps, self.entered, self.queue
         head, tail = 0, 2 if cells[start] > 15 else 1
         queue[:2] = 2 * start, 2 * start + 1
         entered[queue[:tail]] = _START
-        while head < tail and not (goal is not None and entered[2 * goal : 2 * goal + 2].any()):
+        while head < tail:
             head, tail = _spread(cells, steps, entered, queue, head, tail)
-        reached = queue[:tail] >> 1
-        ends = np.flatnonzero(reached == (reached.max() if goal is None else goal))
-        if not ends.size:
-            return None
-        length = _trace(cells, steps, entered, int(queue[ends[0]]), queue)
+        length = _trace(cells, steps, entered, int(queue[choose(queue[:tail] >> 1)]), queue)
         return np.stack(np.divmod(queue[:length][::-1] - steps[2] - 1, steps[2]), axis=1)
 
 

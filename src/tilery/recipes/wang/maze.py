@@ -128,9 +128,9 @@ class Maze(Drawn):
             return list(wang.solve_pieces(tiles))
         only: list[int | None] = [None]
         if self.type == "twin":
-            only = [1, 2]
-            if (cell := start or goal) and np.less(cell, tiles.shape).all():
-                only = [int(wang.to_colours(tiles[cell], colours=3).max())]
+            ends = [tiles[at] for at in (start, goal) if at and np.less(at, tiles.shape).all()]
+            only = [c for c in (1, 2) if all(c in wang.to_colours(end, colours=3) for end in ends)]
+            only = only or [1]  # for the solver to refuse
         return [wang.solve(tiles, start, goal, kind=kind, colours=colours, colour=c) for c in only]
 
 

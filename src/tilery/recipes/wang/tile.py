@@ -80,7 +80,9 @@ def _describe(report: Mapping[str, Any]) -> Iterator[str]:
     terms = [f"{places[place]}x{weight}" for place, weight in report["weights"].items()]
     if "variant" in report:
         terms.append(f"{index - 15} ({report['variant']})")
-    yield f"Tile {index} of the {Scheme(report['set'], report['colours'])} set"
+    stray = report["set"] == "blob" and report["reduces_to"] != index
+    scheme = Scheme(report["set"], report["colours"])
+    yield f"Tile {index} {'is not in' if stray else 'of'} the {scheme} set"
     lines = {
         "colours": " ".join(f"{place}={colour}" for place, colour in places.items()),
         "index": f"{' + '.join(terms)} = {index}",

@@ -20,6 +20,7 @@ class Style(NamedTuple):
 
 
 _PATHS = ("edge", "woven", "flow")
+_LAND = "#27658c #a3c56f #4f8c58 #a39586 #fbfaf5"
 
 STYLES = {
     "edge": Style(
@@ -28,11 +29,9 @@ STYLES = {
         "#24507a #f4ead5 #e8913a #8fbfc4 #a8492c #14283d #7b6a8e #f2c879",
         0,
     ),
-    "corner": Style(
-        terrain.corner, ("corner",), "#2f7296 #f3deaa #8db56b #35674b #9a8f85 #fbfaf5", 0
-    ),
-    "blob": Style(terrain.blob, ("blob",), "#2f7296 #8db56b #35674b #9a8f85 #fbfaf5", 0),
-    "path": Style(paths.path, _PATHS, "#f4ead5 #4a8fb0 #f2b450 #8c2318 #5f8f66 #7b6a8e"),
+    "corner": Style(terrain.corner, ("corner",), _LAND, 0),
+    "blob": Style(terrain.blob, ("blob",), _LAND, 0),
+    "path": Style(paths.path, _PATHS, "#f6eedc #62a8c0 #f5c269 #b5301c #5f8f66 #8b7aa0"),
     "walls": Style(paths.walls, _PATHS, "#a9ccce #fffaf0 #f7d590 #c8431f #d9c8e6 #cfe3b8"),
     "flow": Style(paths.flow, ("flow",), "#17304d #7cc0d6 #fdf6e3 #f29a3c"),
     "truchet": Style(knots.truchet, ("edge",), "#1b3550 #f0a04b #7fc0c8 #d95b43 #b79fd1"),

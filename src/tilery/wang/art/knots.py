@@ -35,7 +35,7 @@ def truchet(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
         yield Paint(1, _sweep(first, 0.5, 0, 1), contrasting(inks.of(0), 0.95))
         flanks = [(start, 0, 1)] if start == end else [(start, 0, 0.33), (end, 0.67, 1)]
         for colour, begin, finish in flanks:
-            ink = inks.of(colour) if colour else mix(inks.of(0), inks.of(2), 0.16)
+            ink = inks.of(colour) if colour else mix(inks.of(0), inks.of(2), 0.24)
             for radius in (0.36, 0.64):
                 yield Paint(1, _sweep(first, radius, begin, finish), ink)
 
@@ -59,7 +59,7 @@ def celtic(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
     bands = [(_CORD, outline), (0.118, gold), (0.05, darker(inks.of(2), 0.3)), (0.034, inks.of(2))]
     for depth, (reach, ink) in enumerate(bands, 1):
         yield Paint(depth, union(_cord(*end, reach) for end in ends), ink)
-    shade = darker(gold, 0.3)
+    shade = darker(mix(gold, inks.of(2), 0.35), 0.2)
     for end in ends:
         if end[2] == 1:
             rails = _cord(*end, 0.118) - _cord(*end, 0.05)

@@ -3,8 +3,10 @@
 `sides` is a set of sides as four bits. A *strand* is the sides that one path joins.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 from tilery.model.colour import Colour
@@ -75,7 +77,7 @@ def _centre_line(sides: int, radius: float = 0.5, short: float = 0) -> Area:
 
 
 @cache
-def _road(sides: int, alone: bool) -> Area:
+def _road(sides: int, alone: bool = True) -> Area:
     dead_end = sides.bit_count() == 1
     road = grown(_centre_line(sides, short=0.28 * (dead_end and not alone)), _ROAD)
     if dead_end and alone:
@@ -84,7 +86,7 @@ def _road(sides: int, alone: bool) -> Area:
 
 
 @cache
-def _corridor(sides: int, alone: bool) -> Area:
+def _corridor(sides: int, alone: bool = True) -> Area:
     corridor = _centre_line(sides, radius=0.001).buffer(
         _CORRIDOR, cap_style="square", join_style="mitre"
     )
@@ -116,10 +118,10 @@ def path(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
     yield Paint(1, grown(union(roads), 0.06), mix(inks.of(0), darker(inks.of(2), 0.4), 0.14))
     yield from _paved(strands, _road, 0.04, lambda c: (darker(inks.of(c), 0.68), inks.of(c)))
     above: Area = NOTHING
-    for (_, colour), road in zip(strands, roads, strict=True):
-        yield Paint(
-            5, grown(road, 0.05 - _ROAD) - grown(above, 0.075), lighter(inks.of(colour), 0.4)
-        )
+    for (sides, colour), road in zip(strands, roads, strict=True):
+        pairs = [1 << a | 1 << b for a, b in combinations(_listed(sides), 2)]
+        rails = union(map(_centre_line, pairs or [sides])) & grown(road, -0.15)
+        yield Paint(5, grown(rails, 0.022) - grown(above, 0.075), lighter(inks.of(colour), 0.7))
         above |= road
 
 
@@ -142,7 +144,7 @@ def flow(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
     if not outward:
         return
     sides = sum(1 << side for side in outward)
-    stream = _road(sides, True)
+    stream = _road(sides)
     yield Paint(1, grown(stream, 0.07), mix(inks.of(0), water, 0.14))
     yield Paint(2, stream, mix(inks.of(0), water, 0.55))
     yield Paint(3, grown(stream, -0.03), water)
@@ -150,7 +152,7 @@ def flow(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
     if len(set(outward.values())) == 1:  # a spring, or a pool
         yield Paint(4, disc(0, 0.13), inks.of(3 if any(outward.values()) else 2))
     elif len(outward) == 2:
-        middle = 0 if (side := _bend(sides)) is None else CORNER[side] * (1 - 0.5**0.5)
+        middle = 0 if (side := _bend(sides)) is None else _midway(side)
         heading = sum(heading for _, heading in arrows)
         arrows = [(middle, heading / abs(heading))]
     for at, heading in arrows:
@@ -160,15 +162,31 @@ def flow(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
 
 def route(scheme: Scheme, tile: int, mark: int, inks: Inks, style: str) -> Iterator[Paint]:
     """Draw a cell's part of a route, which dips out of sight under a bridge."""
-    strands, ink = _strands(scheme, tile), inks.of(3)
-    walled = style == "walls"
+    strands, ink, walled = _strands(scheme, tile), inks.of(3), style == "walls"
+    radius = 0.3 if walled and len(strands) == 1 else 0.5
     above: Area = NOTHING
+    stop = 0j
     for sides, _ in strands:
-        radius = 0.3 if walled and len(strands) == 1 else 0.5
-        yield Paint(_ROUTE_DEPTH, grown(_centre_line(sides & mark, radius), 0.075) - above, ink)
+        track = _centre_line(sides & mark, radius)
+        ends_here = (sides & mark).bit_count() == 1 or (len(strands) == 1 and not sides & mark)
+        if ends_here and not walled and (side := _bend(sides)) is not None:
+            stop = _midway(side)
+            track = _centre_line(sides) & union(map(_wedge, _listed(sides & mark)))
+        if not walled:
+            yield Paint(_ROUTE_DEPTH - 1, grown(track, 0.105) - above, lighter(ink, 1))
+        yield Paint(_ROUTE_DEPTH, grown(track, 0.075) - above, ink)
         if sides in (_UPRIGHT, _LEVEL):
-            above = (_corridor if walled else _road)(sides, False)
+            above = _corridor(sides) if walled else _road(sides)
     if mark & (START | GOAL):
-        yield Paint(_ROUTE_DEPTH + 2, disc(0, 0.23), ink)
-        target = disc(0, 0.16) - disc(0, 0.085)
-        yield Paint(_ROUTE_DEPTH + 3, target if mark & GOAL else disc(0, 0.085), lighter(ink, 1))
+        yield Paint(_ROUTE_DEPTH + 2, disc(stop, 0.23), ink)
+        centre = disc(stop, 0.16) - disc(stop, 0.085) if mark & GOAL else disc(stop, 0.085)
+        yield Paint(_ROUTE_DEPTH + 3, centre, lighter(ink, 1))
+
+
+def _midway(side: int) -> complex:
+    """Return the middle of the bend from `side` to the next."""
+    return CORNER[side] * (1 - math.sqrt(0.5))
+
+
+def _wedge(side: int) -> Area:
+    return polygon([0, 3 * CORNER[side], 3 * CORNER[side - 1]])

@@ -1,5 +1,6 @@
 """Styles that fill the tile: inlaid edges, and land with a shore for corner and blob tiles."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 
@@ -15,6 +16,7 @@ from tilery.wang.art.paint import (
     disc,
     grown,
     lighter,
+    line,
     mix,
     polygon,
     rounded,
@@ -23,7 +25,10 @@ from tilery.wang.art.paint import (
 from tilery.wang.scheme import CORNERS, SIDES, Scheme
 
 #: Half the width of a blob's arm.
-_ARM = 0.3
+_ARM = 0.32
+_LAGOON, _SAND = 0x6FE0D0FF, 0xFBE3B0FF
+#: Where a tile may have an ornament, before it is turned to vary the pattern.
+_SPOTS = (-0.05 + 0.04j, 0.3 - 0.3j, 0.27 + 0.32j, -0.33 - 0.27j)
 
 
 def edge(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
@@ -55,21 +60,22 @@ def _lozenge(side: int) -> tuple[Area, Area, Area]:
 
 
 def corner(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
-    """Colours are heights: each is a terrace on those below it."""
+    """Colours are heights: 0 is the sea, and each other is a terrace on those below it."""
     heights = scheme.digits(tile).tolist()
+    lands = []
     for level in range(1, max(heights) + 1):
         high = tuple(height >= level for height in heights)
-        inset = 0.3 * (level - 1) / (scheme.colours - 1) - 0.04 * (scheme.colours > 2)
-        yield from _terrace(grown(_high_ground(high), -inset), level, inks, beach=False)
+        lands.append(grown(_high_ground(high), 0.04 - 0.44 * (level - 1) / scheme.colours))
+    return _landscape(lands, tile, inks)
 
 
 @cache
 def _high_ground(high: tuple[bool, ...]) -> Area:
     """Return the land round the corners that are high, running well past the tile."""
     if sum(high) == 3:
-        return block(0, 1) - disc(CORNER[high.index(False)], 0.5)
+        return block(0, 1.5) - disc(CORNER[high.index(False)], 0.5)
     raised = [corner for corner, is_high in zip(CORNER, high, strict=True) if is_high]
-    if high in ((True, False, True, False), (False, True, False, True)) or len(raised) == 1:
+    if len(raised) == 1 or (len(raised) == 2 and high[0] == high[2]):
         return union(disc(corner, 0.5) for corner in raised)
     return union(block(2 * corner, 1) for corner in raised)
 
@@ -77,35 +83,60 @@ def _high_ground(high: tuple[bool, ...]) -> Area:
 def blob(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
     """An island, which reaches out to the sides and corners that are set."""
     heights = scheme.digits(tile).tolist()
+    lands = []
     for level in range(1, max(*heights, 1) + 1):
-        parts = [block(0, _ARM)]
-        for side, out in enumerate(OUT):
-            if heights[2 * side] >= level:
-                parts.append(polygon([out * complex(x, y * _ARM) for x, y in _ARM_CORNERS]))
-            if heights[2 * side + 1] >= level:
-                parts.append(block(2 * CORNER[side], 1))
-        land = rounded(union(parts), _ARM - 0.01, 0.5 - _ARM)
-        yield from _terrace(grown(land, (1 - level) / 4 / scheme.colours), level, inks, beach=True)
+        land = _island(tuple(height >= level for height in heights))
+        lands.append(grown(land, -0.44 * (level - 1) / scheme.colours))
+    return _landscape(lands, tile, inks)
 
 
-_ARM_CORNERS = ((0, -1), (2, -1), (2, 1), (0, 1))
+@cache
+def _island(high: tuple[bool, ...]) -> Area:
+    parts = [block(0, _ARM)]
+    for side, out in enumerate(OUT):
+        if high[2 * side]:
+            parts.append(line([0, 2 * out]).buffer(_ARM, cap_style="flat"))
+        if high[2 * side + 1]:
+            parts.append(block(2 * CORNER[side], 1))
+    return rounded(union(parts), _ARM - 0.005, 0.5 - _ARM)
 
 
-def _terrace(land: Area, level: int, inks: Inks, beach: bool) -> Iterator[Paint]:
-    below, ink = inks.of(level - 1), inks.of(level)
+def _landscape(lands: list[Area], tile: int, inks: Inks) -> Iterator[Paint]:
+    """Paint each land on the last, with a shore or a slope, and then a few plants and waves."""
+    for level, land in enumerate(lands, 1):
+        below, ink = inks.of(level - 1), inks.of(level)
+        bands = [(0.035, darker(below, 0.1)), (0, darker(ink, 0.3)), (-0.022, ink)]
+        if level == 1:
+            shallows = mix(lighter(below, 0.22), _LAGOON, 0.3)
+            bands = [(0.155, mix(below, shallows, 0.4)), (0.095, shallows)]
+            bands += [(0.04, lighter(below, 0.9)), (0.02, mix(ink, _SAND, 0.92))]
+            bands += [(-0.06, darker(ink, 0.25)), (-0.078, ink)]
+        for band, (reach, colour) in enumerate(bands):
+            yield Paint(8 * level + band, grown(land, reach), colour)
+    for number, spot in enumerate(_SPOTS):
+        spot *= 1j ** (tile % 7)
+        level = sum(land.contains(disc(spot, 0.001)) for land in lands)
+        clear = disc(spot, 0.2 if level < 2 else 0.125)
+        if not any(land.boundary.intersects(clear) for land in lands):
+            yield from _ornament(level, number, spot, inks)
+
+
+@cache
+def _ornament(level: int, number: int, at: complex, inks: Inks) -> list[Paint]:
+    depth, ink = 8 * level + 6, inks.of(level)
+    if level == 0:
+        wave = [at + complex(x / 120, 0.018 * math.cos(x * math.pi / 6)) for x in range(-12, 13)]
+        return [Paint(depth, grown(line(wave), 0.012), lighter(ink, 0.2))] if number < 2 else []
+    if level == 2 or (level == 1 and number == 0):
+        leaves = darker(inks.of(2), 0.35 * (level - 1))
+        crown = union(disc(at + 0.052 * 1j ** (0.8 * n + 1), 0.052) for n in range(5))
+        lit = disc(at - 0.015 + 0.02j, 0.05)
+        return [Paint(depth, crown | lit, leaves), Paint(depth + 1, lit, mix(leaves, ink, 0.55))]
     if level == 1:
-        bands = [
-            (0.155, lighter(below, 0.09)),
-            (0.095, mix(lighter(below, 0.25), 0x7FE0D8FF, 0.22)),
-            (0.04, lighter(below, 0.85)),
+        blades = [
+            line([at - 0.02j + 0.028 * n, at + 0.045 * n + 0.035j - 0.015j * n**2])
+            for n in (-1, 0, 1)
         ]
-        if beach:
-            bands += [(0.018, mix(ink, 0xFBE3B0FF, 0.9)), (-0.06, darker(ink, 0.22))]
-            bands += [(-0.08, ink), (-0.17, lighter(ink, 0.14))]
-        else:
-            bands += [(0.015, mix(ink, 0xB07838FF, 0.3)), (-0.035, ink), (-0.2, lighter(ink, 0.3))]
-    else:
-        bands = [(0.03, darker(below, 0.12)), (0, darker(ink, 0.25)), (-0.022, ink)]
-        bands += [(-0.14, lighter(ink, 0.12))]
-    for band, (reach, colour) in enumerate(bands):
-        yield Paint(8 * level + band, grown(land, reach), colour)
+        return [Paint(depth, grown(union(blades), 0.009), darker(ink, 0.2))]
+    peak = line([at - 0.06 - 0.03j, at + 0.04j, at + 0.06 - 0.03j])
+    return [Paint(depth, grown(peak, 0.011), contrasting(ink, 0.3))]
