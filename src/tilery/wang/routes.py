@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from tilery._jit import helper, kernel
 from tilery._random import below, key
 from tilery._values import DEFAULT_SEED, as_choice, as_int, as_parts
-from tilery.errors import ImpossibleError
+from tilery.errors import ImpossibleError, InputError
 from tilery.wang.carving import BATCH, Bytes, Field
 from tilery.wang.indices import exits
 from tilery.wang.scheme import EMPTY, SIDES, STEPS, STRANDS, Ints, Scheme, Tiles, as_map
@@ -169,7 +169,7 @@ class _Search:
         self.entered = np.zeros(2 * len(field.cells), np.uint8)
         self.queue = np.empty(2 * len(field.cells), np.uint32)
 
-    def across(self, start: int, choose: Callable[[NDArray[np.uint32]], np.intp]) -> Ints:
+    def across(self, start: int, choose: Callable[[Tiles], np.intp]) -> Ints:
         """Return the route to the cell that `choose` picks from those in reach, nearest first."""
         cells, steps, entered, queue = self.cells, self.steps, self.entered, self.queue
         head, tail = 0, 2 if cells[start] > 15 else 1
