@@ -6,7 +6,6 @@ number. A blank cell, or a clear pixel, has the label "".
 
 import csv
 import io
-import math
 import re
 import warnings
 from collections.abc import Iterable
@@ -47,7 +46,7 @@ def read_grid(path: Path) -> Grid:
         return Grid(codes, tuple(hex_colour(colour) if colour else "" for colour in colours))
     if path.suffix.lower() == ".npy":
         values, codes = _distinct(_read_array(path), path)
-        return _merged(codes, (str(int(v) if isinstance(v, bool) else v) for v in values))
+        return _merged(codes, map(str, values))
     return _read_text(path)
 
 
@@ -139,13 +138,13 @@ def _read_array(path: Path) -> NDArray[Any]:
         array: NDArray[Any] = np.lib.format.open_memmap(path, "r")
     except Exception:  # the header is Python text, and parsing it raises many kinds
         raise InputError(f"{path} is not a plain NumPy array; write it with numpy.save") from None
-    if array.ndim != 2 or array.dtype.kind not in "biufU":
+    if array.ndim != 2 or array.dtype.kind not in "biuf":
         raise InputError(
             f"{path} holds {array.dtype} in the shape {array.shape}; "
-            "save numbers or text in rows and columns"
+            "save numbers in rows and columns"
         )
-    _check_size(math.prod(array.shape), path)
-    return np.array(array)
+    _check_size(array.size, path)
+    return array.astype(np.uint8 if array.dtype == np.bool_ else array.dtype, subok=False)
 
 
 def _read_text(path: Path) -> Grid:
@@ -176,22 +175,49 @@ def _read_text(path: Path) -> Grid:
     return _merged(codes.reshape(-1, width), spellings)
 
 
+def _without_heading(lines: list[str]) -> list[str]:
+    """Blank out any title or column names above rows of numbers."""
+    first = next((n for n, line in enumerate(lines) if _is_numbers(line)), 0)
+    if not first or not all(_is_numbers(line) or _is_blank(line) for line in lines[first:]):
+        return lines
+    separated = re.search(r"[\s;,|]", lines[first].strip())
+
+    def is_heading(line: str) -> bool:
+        cells = re.split(r"[\t;,|]", line)
+        if any(map(_is_numbers, cells)) or not any(map(str.isalpha, line)):
+            return False
+        return bool(separated) or len(line) != len(lines[first])
+
+    if all(_is_blank(line) or is_heading(line) for line in lines[:first]):
+        return [""] * first + lines[first:]
+    return lines
+
+
+def _is_blank(line: str) -> bool:
+    return not line.strip(' \t;,"')
+
+
+def _is_numbers(line: str) -> bool:
+    return bool(re.fullmatch(r'[-+−\d\s.,;|"eE]*', line) and re.search(r"\d", line))
+
+
 def _split(lines: list[str], spreadsheet: bool) -> tuple[list[list[str]], bool]:
     """Cut lines into cells, and say whether they are a drawing, whose lines may stop short."""
-    lines = [line if spreadsheet else line.rstrip() for line in lines]
+    lines = _without_heading(["" if line[:4] == "sep=" else line.rstrip(" ") for line in lines])
     filled = [line for line in lines if line.strip()]
+    numbers = all(_is_numbers(line) or _is_blank(line) for line in filled)
     for separator in "\t;,|":
         counts = [line.count(separator) for line in filled]
         # In a drawing, a comma may be a terrain; between cells, it is as frequent in every row.
-        regular = len(set(counts[len(counts) // 2 : -1] or counts)) == 1
-        if 2 * sum(map(bool, counts)) > len(counts) and (spreadsheet or regular):
-            cut = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-            return [[] if row[:1] == ["sep="] else row for row in cut], False
+        regular = spreadsheet or numbers or len(set(counts)) == 1
+        if regular and 2 * sum(map(bool, counts)) > len(counts):
+            return list(csv.reader(lines, delimiter=separator, skipinitialspace=True)), False
     words = [line.split() for line in filled]
-    spaced = len({len(row) for row in words}) == 1 and len(words[0]) > 1
-    if spreadsheet or (spaced and len(set("".join(chain.from_iterable(words)))) > 1):
-        return [line.split() if spaced else [line] for line in lines], False
-    return [list(line) for line in lines], True
+    counts = [len(row) for row in words]
+    spaced = min(counts, default=0) > 1 and (numbers or len(set(counts)) == 1)
+    if spaced and (numbers or len(set("".join(chain.from_iterable(words)))) > 1):
+        return [line.split() for line in lines], False
+    return [[line] if spreadsheet else list(line) for line in lines], not spreadsheet
 
 
 def _length(row: list[str]) -> int:
@@ -199,26 +225,17 @@ def _length(row: list[str]) -> int:
 
 
 def _body(rows: list[list[str]]) -> list[tuple[int, list[str]]]:
-    """Number the rows from 1, and drop the blank ones, titles and headers that are not cells."""
+    """Number the rows from 1, and drop those that are not cells.
+
+    A blank row, or a lone word on top, is cells only in a grid that has blank cells elsewhere.
+    """
     body = [(line, row) for line, row in enumerate(rows, 1) if _length(row)]
-
-    def is_words(row: list[str]) -> bool:
-        return not any(_NUMBER.fullmatch(cell.strip()) for cell in row) and (
-            max(len(cell.strip()) for cell in row) > 1 or len(set(row)) == len(row) > 2
-        )
-
-    heading = next((n for n, (_, row) in enumerate(body) if not is_words(row)), 0)
-    below = {_label(cell) for cell in set(chain.from_iterable(row for _, row in body[heading:]))}
-    if all(_NUMBER.fullmatch(label) for label in below - {""}):
-        body = body[heading:]
     if not body:
         return []
-    # A row of blanks is part of the picture only in a grid that has blank cells elsewhere.
-    width = max(_length(row) for _, row in body)
-    if all(len(row) >= width and all(map(str.strip, row[:width])) for _, row in body):
-        return body
-    first, last = body[0][0], body[-1][0]
-    return [
-        (line, row if _length(row) else [""] * width)
-        for line, row in enumerate(rows[first - 1 : last], first)
-    ]
+    (first, top), width = body[0], max(_length(row) for _, row in body)
+    titled = _length(top) == 1 < width and len(top[0]) > 1 and not _length(rows[first])
+    if all(len(row) >= width and all(map(str.strip, row[:width])) for _, row in body[titled:]):
+        return body[titled:]
+    blank = [""] * width
+    numbered = enumerate(rows[first - 1 : body[-1][0]], first)
+    return [(line, row if _length(row) else blank) for line, row in numbered]

@@ -21,7 +21,6 @@ from tilery.wang.art.paint import SQUARE, Inks, Paint, grown, line, outline
 from tilery.wang.scheme import EMPTY, STEPS, Ints, Scheme, Tiles
 
 MAX_DRAWINGS = 4096
-MAX_SCENE_CELLS = 2**20
 
 Marks = NDArray[np.uint8]
 
@@ -97,11 +96,6 @@ class Art:
         >>> Art.of("celtic", Scheme.of()).scene(*drawings_of(np.array([[2, 8]]))).box.width
         2.0
         """
-        if cells.size > MAX_SCENE_CELLS:
-            raise LimitError(
-                f"a drawing of {cells.size:,} cells is over the limit of {MAX_SCENE_CELLS:,}; "
-                "save it as a .png with --tile-size and no labels, or as indices"
-            )
         rows, columns = np.nonzero(cells != EMPTY)
         which, xy = cells[rows, columns], np.stack([columns, -rows], axis=1).astype(np.float64)
         xy *= 1 + spacing

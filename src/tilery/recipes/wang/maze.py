@@ -29,7 +29,7 @@ from tilery.wang.draw import marks_of
 from tilery.wang.mazes import carve
 from tilery.wang.scheme import EMPTY, Ints, Scheme, Tiles, as_shape
 
-_PICKS = {"newest": 1.0, "mix": 0.75, "random": 0.0}
+_PICKS = {"newest": 1.0, "mix": 0.9, "random": 0.0}
 _CELL = pair(integer(0), "X,Y", "0,0")
 _USUAL_SIZE = (30, 20)
 

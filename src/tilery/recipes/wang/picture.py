@@ -1,14 +1,15 @@
 """The one place where a map of indices and a style become views, and the options for it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from tilery.errors import InputError
+from tilery.errors import InputError, LimitError
+from tilery.formats.raster import checked_size, render
 from tilery.model.atlas import Pixels
 from tilery.model.colour import PALETTES, Colour, as_colour, hex_colour
 from tilery.model.scene import Box, Scene, alpha
@@ -19,13 +20,15 @@ from tilery.wang.art import STYLES
 from tilery.wang.draw import Art, Drawing, Marks, drawings_of
 from tilery.wang.scheme import EMPTY, PLACES, Scheme, Tiles
 
+MAX_SCENE_CELLS = 2**20
+
 SIZE = pair(integer(1), "WxH", "40x30")
 
 #: The style for each kind of set, unless another is named.
 _USUAL_STYLES = {"mixed": "edge", "woven": "path"}
 
 
-def set_option(names: Any = PLACES) -> Any:
+def set_option(names: Iterable[str] = PLACES) -> Any:
     return option(choice(names), None, "The tile set; by default edge, or what the style draws.")
 
 
@@ -75,9 +78,10 @@ class Picture:
     usual_size: int = 64
 
     def views(self) -> dict[str, Callable[[], object]]:
+        """Offer a bitmap of assembled tiles, unless the page is more than a grid of whole ones."""
         views = {"scene": self.scene, "grid": lambda: self.tiles, "document": self.document}
         plain = not (self.margin or self.spacing or self.look.labels)
-        if plain and self._page == self._extent(int(self.tile_size)):
+        if self._page == self._extent(int(self.tile_size)) and plain:
             return {**views, "bitmap": self.bitmap}
         return views
 
@@ -90,6 +94,11 @@ class Picture:
         return {**self.summary(), "tiles": self.tiles.tolist()}
 
     def scene(self) -> Scene:
+        if self.tiles.size > MAX_SCENE_CELLS:
+            raise LimitError(
+                f"a drawing of {self.tiles.size:,} cells is over the limit of {MAX_SCENE_CELLS:,}; "
+                "save it as a .png with --tile-size and no labels, or as .csv or .npy"
+            )
         size, (width, height) = self.tile_size, self._page
         scene = self.art.scene(
             *self.drawings,
@@ -104,6 +113,7 @@ class Picture:
         return replace(scene, box=page, pixels=(width, height))
 
     def bitmap(self) -> Pixels:
+        checked_size(*self._page)
         drawings, cells = self.drawings
         bitmaps = tile_bitmaps(self.art, drawings, int(self.tile_size), self._background)
         return assemble(bitmaps[..., :3] if alpha(self._background) == 1 else bitmaps, cells)
@@ -153,8 +163,6 @@ class Picture:
 
 def tile_bitmaps(art: Art, drawings: list[Drawing], size: int, background: Colour = 0) -> Pixels:
     """Draw tiles as an array (n + 1, size, size, 4). The last is blank, for `EMPTY` cells."""
-    from tilery.formats.raster import render
-
     columns = math.isqrt(len(drawings)) + 1
     cells = np.arange(math.ceil((len(drawings) + 1) / columns) * columns).reshape(-1, columns)
     cells[cells >= len(drawings)] = EMPTY
