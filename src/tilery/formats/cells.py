@@ -7,11 +7,12 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tilery._parallel import run_shards
 from tilery.formats.embedded import json_text
 from tilery.formats.rows import LARGEST, Choice, Part, Texts, format_rows, row_texts
 from tilery.model.table import Columns, Table
 
-_SLICE_CELLS = 2**19
+_SLICE_CELLS = 2**17
 _TRUTH = Texts.of([b"false", b"true"])
 
 
@@ -38,6 +39,12 @@ def slices(table: Table) -> Iterator[Columns]:
         step = max(1, _SLICE_CELLS * count // max(cells, 1))
         for start in range(0, max(count, 1), step):
             yield {name: column[start : start + step] for name, column in chunk.items()}
+
+
+def row_blocks(runs: Iterable[Columns], row: Callable[[Columns], list[Part]]) -> Iterator[memoryview]:
+    """Yield the text of each run of rows, made on all threads from the template `row(run)`."""
+    for blocks in run_shards(lambda run: list(format_rows(row(run))), filter(row_count, runs)):
+        yield from blocks
 
 
 def row_count(columns: Columns) -> int:
@@ -121,8 +128,7 @@ def write_listing(
     members = {key: value for key, value in head.items() if key != name}
     stream.write(json_text({**members, name: []}).removesuffix("]}").encode())
     skipped = len(b",")
-    for columns in filter(row_count, slices(table)):
-        for block in format_rows([b",\n", *row(columns)]):
-            stream.write(block[skipped:])
-            skipped = 0
+    for block in row_blocks(slices(table), lambda columns: [b",\n", *row(columns)]):
+        stream.write(block[skipped:])
+        skipped = 0
     stream.write(b"\n]}\n")

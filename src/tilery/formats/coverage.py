@@ -22,6 +22,8 @@ Changes = NDArray[np.float32]
 #: (rows, width).
 Ink = NDArray[np.uint8]
 
+_ZERO, _HALF, _ONE, _FULL, _SHARE = np.array([0, 0.5, 1, 255, 1 / 255], np.float32)
+
 
 class Outlines(NamedTuple):
     """Shapes as straight edges."""
@@ -158,35 +160,42 @@ def cover(
                 _stroke_edge(ink, top, x0, y0, x1, y1, half_width)
 
 
+@helper
+def _byte(value: float) -> np.int32:
+    return np.int32(_within(value + _HALF, _ZERO, _FULL))
+
+
+@helper
+def _channel(word: int, shift: int) -> np.float32:
+    return np.float32(np.int32(word >> shift & 255))
+
+
 @kernel
-def blend(pixels: NDArray[np.uint32], changes: Changes, ink: Ink, stroke: int) -> None:
+def blend(pixels: NDArray[np.uint32], changes: NDArray[np.float32], ink: Ink, stroke: int) -> None:
     """Lay a band's fills and then its ink over `pixels`, which are RGBA in memory with straight
-    alpha, and leave the band empty."""
-    ink_r, ink_g, ink_b = float(stroke >> 24), float(stroke >> 16 & 255), float(stroke >> 8 & 255)
-    ink_alpha = (stroke & 255) / 255**2
+    alpha, and leave the band empty. Each row of `changes` comes flat."""
+    ink_r, ink_g, ink_b = _channel(stroke, 24), _channel(stroke, 16), _channel(stroke, 8)
+    ink_alpha = _channel(stroke, 0) * _SHARE * _SHARE
     for y in range(pixels.shape[0]):
-        sum_r = sum_g = sum_b = sum_a = 0.0
-        for x in range(pixels.shape[1]):
-            sum_r += changes[y, x, 0]
-            sum_g += changes[y, x, 1]
-            sum_b += changes[y, x, 2]
-            sum_a += changes[y, x, 3]
-            changes[y, x, 0] = changes[y, x, 1] = changes[y, x, 2] = changes[y, x, 3] = 0
-            if sum_a < 1e-3 and ink[y, x] == 0:
-                continue
-            under, inked = pixels[y, x], ink[y, x] * ink_alpha
-            ink[y, x] = 0
-            # Fills that overlap after all are averaged.
-            filled = (1 - inked) / _greater(sum_a, 1.0)
-            shows = (1 - inked - filled * sum_a) * (under >> 24) * (1 / 255)
-            a = inked + filled * sum_a + shows
-            straight = 1 / _greater(a, 1e-9)
-            r = straight * (inked * ink_r + filled * sum_r + shows * (under & 255))
-            g = straight * (inked * ink_g + filled * sum_g + shows * (under >> 8 & 255))
-            b = straight * (inked * ink_b + filled * sum_b + shows * (under >> 16 & 255))
-            pixels[y, x] = (
-                int(_within(r + 0.5, 0.0, 255.0))
-                | int(_within(g + 0.5, 0.0, 255.0)) << 8
-                | int(_within(b + 0.5, 0.0, 255.0)) << 16
-                | int(a * 255 + 0.5) << 24
-            )
+        row, sums, inks = pixels[y], changes[y], ink[y]
+        r = g = b = a = _ZERO
+        for x in range(len(row)):
+            at = 4 * x
+            r, g, b, a = r + sums[at], g + sums[at + 1], b + sums[at + 2], a + sums[at + 3]
+            sums[at], sums[at + 1], sums[at + 2], sums[at + 3] = r, g, b, a
+        # Free of branches and in single precision, so that it takes several pixels at a time.
+        for x in range(len(row)):
+            at, under, inked = 4 * x, row[x], np.float32(inks[x]) * ink_alpha
+            filled = (_ONE - inked) / _greater(sums[at + 3], _ONE)  # overlapping fills are averaged
+            a = inked + filled * sums[at + 3]
+            shows = (_ONE - a) * _channel(under, 24) * _SHARE
+            straight, opacity = _ONE / (a + shows), _byte((a + shows) * _FULL)
+            r = straight * (inked * ink_r + filled * sums[at] + shows * _channel(under, 0))
+            g = straight * (inked * ink_g + filled * sums[at + 1] + shows * _channel(under, 8))
+            b = straight * (inked * ink_b + filled * sums[at + 2] + shows * _channel(under, 16))
+            word = _byte(r) | _byte(g) << 8 | _byte(b) << 16 | opacity << 24
+            row[x] = word if opacity else under
+        for x in range(len(sums)):
+            sums[x] = 0
+        for x in range(len(inks)):
+            inks[x] = 0

@@ -1,15 +1,16 @@
 """Comma-separated values, in UTF-8."""
 
 import re
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilery.formats.cells import Dialect, cells, joined, row_count, slices
+from tilery.formats.cells import Dialect, cells, joined, row_blocks, slices
 from tilery.formats.files import Target
-from tilery.formats.rows import Choice, Texts, format_rows
-from tilery.model.table import Table
+from tilery.formats.rows import Choice, Part, Texts, format_rows
+from tilery.model.table import Columns, Table
 
 _FORMULA = re.compile(r"[\t\r]|\s*(?![-+][\d.]*\Z)[-+=@]")
 #: Spreadsheets in some locales split at semicolons or tabs, too.
@@ -34,13 +35,14 @@ _CSV = Dialect(b"", escape, b"", b'",;', b" -+=@")
 
 def write_table(table: Table, target: Target) -> None:
     """Write a header and then the rows. A column with further axes becomes several."""
-    for index, columns in enumerate(slices(table)):
-        if index == 0:
-            names = (name for item in columns.items() for name in _headings(table, *item))
-            target.stream.write(f"{','.join(map(escape, names))}\n".encode())
-        if row_count(columns):
-            row = joined(cell for column in columns.values() for cell in cells(column, _CSV))
-            target.stream.writelines(format_rows([*row, b"\n"]))
+
+    def row(columns: Columns) -> list[Part]:
+        return [*joined(cell for column in columns.values() for cell in cells(column, _CSV)), b"\n"]
+
+    first = next(runs := slices(table))
+    names = (name for item in first.items() for name in _headings(table, *item))
+    target.stream.write(f"{','.join(map(escape, names))}\n".encode())
+    target.stream.writelines(row_blocks(chain([first], runs), row))
 
 
 def write_grid(grid: NDArray[np.integer[Any]], target: Target) -> None:

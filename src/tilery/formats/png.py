@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 _LEVEL = 3
 _COLOUR_TYPES = {3: 2, 4: 6}
-_NO_FILTER, _UP_FILTER = 0, 2
+#: Flat colours pack smaller as they are than as differences.
+_NO_FILTER = 0
 _ZLIB_HEADER, _LAST_BLOCK, _ADLER_MODULUS = b"\x78\x5e", b"\x03\x00", 65521
 
 

@@ -101,7 +101,7 @@ def bands(scene: Scene, finish: Callable[[Pixels], Outcome]) -> Iterator[Outcome
             for chunk in chunks or in_pixels(layer, origins):
                 cover(changes, ink, top, outlines, *chunk, thickness * zoom / 2)
             if layer.shapes:
-                blend(words, changes, ink, int(colour))
+                blend(words, changes.reshape(count, -1), ink, int(colour))
             _write_labels(pixels, layer.labels, corner + np.array([0, top]) / scale, scale)
         return pixels
 

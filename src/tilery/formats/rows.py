@@ -20,12 +20,14 @@ MAX_DECIMALS = 9
 #: Numbers must be smaller than this, so that their whole part is an int64.
 LARGEST = 2.0**63
 
-_BLOCK_BYTES = 2**20
+_BLOCK_BYTES = 2**22
 _NUMBER_BYTES = 30
 _WORD = 8
 _ZEROS = int.from_bytes(b"0" * _WORD)
 _FLOAT, _INTEGER, _TEXT = range(3)
 _MINUS, _POINT = b"-."
+#: The four digits of each number below 10⁴, one to a byte.
+_QUADS = np.indices((10,) * 4, np.uint8).reshape(4, -1).T.copy().view("<i4").ravel()
 
 Bytes = NDArray[np.uint8]
 Integers = NDArray[np.int64]
@@ -59,7 +61,7 @@ Part = bytes | Choice | NDArray[Any]
 
 
 def format_rows(template: Sequence[Part], decimals: int = MAX_DECIMALS) -> Iterator[memoryview]:
-    """Yield the rows of `template` in blocks. Each block is overwritten by the next.
+    """Yield the rows of `template` in blocks.
 
     Floats are rounded to `decimals` places, and lose their trailing zeros.
 
@@ -98,9 +100,9 @@ def format_rows(template: Sequence[Part], decimals: int = MAX_DECIMALS) -> Itera
     integers = np.empty((len(columns), step), np.int64)
     floats, program = integers.view(np.float64), np.array(kinds)
     cells = [(floats if kind == _FLOAT else integers)[j] for j, kind in enumerate(kinds)]
-    out = np.empty(step * row_bytes + 2 * _WORD, np.uint8)
     for start in range(0, count, step):
         rows = min(step, count - start)
+        out = np.empty(rows * row_bytes + 2 * _WORD, np.uint8)
         for cell, column in zip(cells, columns, strict=True):
             cell[:rows] = column[start : start + rows]
         yield out.data[: _put_rows(out, rows, program, spans, integers, floats, source, decimals)]
@@ -108,7 +110,7 @@ def format_rows(template: Sequence[Part], decimals: int = MAX_DECIMALS) -> Itera
 
 def row_texts(template: Sequence[Part]) -> list[bytes]:
     """Return the lines that `template` makes, without their ends."""
-    return b"".join(map(bytes, format_rows(template))).splitlines()
+    return b"".join(format_rows(template)).splitlines()
 
 
 def _word_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -139,29 +141,30 @@ def _store(_: Any, array: Any, at: Any, word: Any) -> Any:
 
 @helper
 def _digits(number: int) -> int:
-    """Spread a number below 10⁸ over a word, a digit to a byte, by halving it three times."""
-    high = number * 109951163 >> 40  # each product and shift divides by a power of ten
-    word = high | (number - 10000 * high) << 32
-    high = word * 10486 >> 20 & 0x0000007F0000007F
-    word = high | (word - 100 * high) << 16
-    high = word * 103 >> 10 & 0x000F000F000F000F
-    return high | (word - 10 * high) << 8
+    """Spread a number below 10⁸ over a word, a digit to a byte."""
+    high = number * 109951163 >> 40  # exactly number // 10⁴, in this range
+    word: int = _QUADS[np.uintp(high)] | _QUADS[np.uintp(number - 10**4 * high)] << 32
+    return word
+
+
+@helper
+def _put_leading(out: Bytes, at: int, word: int) -> int:
+    """Write a word of digits without its leading zeros."""
+    skipped: int = trailing_zeros(word | 1 << 56) >> 3
+    _store(out, at, (word | _ZEROS) >> 8 * skipped)
+    return at + _WORD - skipped
 
 
 @helper
 def _put_whole(out: Bytes, at: int, number: int) -> int:
-    rest, unit = number, 1
-    if number >= 10**8:
-        unit = 10**16 if number >= 10**16 else 10**8
-        number //= unit
-    word = _digits(number)
-    skipped: int = trailing_zeros(word | 1 << 56) >> 3
-    _store(out, at, (word | _ZEROS) >> 8 * skipped)
-    at += _WORD - skipped
+    if number < 10**4:
+        return _put_leading(out, at, _QUADS[np.uintp(number)] << 32)
+    unit = 1 if number < 10**8 else 10**8 if number < 10**16 else 10**16
+    at = _put_leading(out, at, _digits(number // unit))
     while unit > 1:
-        rest %= unit
+        number %= unit
         unit //= 10**8
-        _store(out, at, _digits(rest // unit) | _ZEROS)
+        _store(out, at, _digits(number // unit) | _ZEROS)
         at += _WORD
     return at
 
@@ -210,7 +213,7 @@ def _put_rows(
             at = _put_whole(out, at + ((cell < 0) & (whole | fraction != 0)), whole)
             if fraction:
                 fraction *= padding
-                tenths = fraction * 1441151881 >> 57
+                tenths = fraction * 1441151881 >> 57  # fraction // 10⁸
                 word = _digits(fraction - tenths * 10**8)
                 _store(out, at, _POINT | (tenths | _ZEROS) << 8)
                 _store(out, at + 2, word | _ZEROS)

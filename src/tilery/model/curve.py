@@ -94,9 +94,9 @@ def arc_points(
 
 def signed_area(rings: Floats) -> Floats:
     """Measure rings, shaped (..., k, 2). The area is positive if a ring runs anticlockwise."""
-    offsets = rings - rings[..., :1, :]
-    x, y = offsets[..., 0], offsets[..., 1]
-    area: Floats = (x[..., :-1] * y[..., 1:] - x[..., 1:] * y[..., :-1]).sum(axis=-1) / 2
+    z = np.ascontiguousarray(rings, np.float64).view(np.complex128)[..., 0]
+    z = z - z[..., :1]
+    area: Floats = np.vecdot(z[..., :-1], z[..., 1:]).imag / 2
     return area
 
 
