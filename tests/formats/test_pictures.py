@@ -175,6 +175,17 @@ def test_svg_in_millimetres_has_true_size_and_true_arcs():
     assert sum(arc.length() for arc in arcs) == pytest.approx(2 * np.pi * 130 / 3, rel=1e-4)
 
 
+def test_svg_drops_edges_of_no_length():
+    corners = np.array([(1, 1), (1, 1), (3, 1), (3, 2), (3, 2 + 1e-12), (1, 1), (1, 1)])
+    shapes = [[], [Curve.through(corners), Curve.through(corners + 4)]]
+    assert b'd="M1 9l2 0 0-1zm4-4l2 0 0-1z"' in written(page(Layer.of("a", shapes, RED)), "a.svg")
+
+
+def test_svg_of_a_thin_strip_shows_all_of_it(look):
+    end = Layer.of("a", [[Curve.rectangle(0, 0, 20, 1)]], BLACK)
+    assert look(Scene(Box(0, 0, 2000, 1), [end]), ".svg")[0, :10].max() < 128
+
+
 def test_svg_needs_no_heavy_library():
     code = (
         "import sys, tilery.formats.svg; print(*{'shapely', 'PIL', 'reportlab'} & {*sys.modules})"

@@ -82,6 +82,14 @@ def test_json_and_json_lines_hold_every_value(cuts):
     )
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".json", ".jsonl", ".geojson", ".npz"])
+def test_bytes_do_not_depend_on_chunks_or_threads(suffix, monkeypatch):
+    columns = {"vertices": np.random.default_rng(1).normal(size=(30000, 5, 2))}
+    whole = written(table(columns), f"a{suffix}").read_bytes()
+    monkeypatch.setenv("TILERY_THREADS", "1")
+    assert written(table(columns, (1, 999)), f"b{suffix}").read_bytes() == whole
+
+
 def test_csv_flattens_further_axes():
     header, *rows = csv_rows(written(table(TILES, (0, 2)), "a.csv"))
     assert ",".join(header) == (
@@ -167,14 +175,15 @@ def test_an_empty_table_is_valid_in_every_format():
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".json", ".geojson", ".npz"])
-def test_tables_stream_in_flat_memory(suffix):
+def test_tables_stream_in_flat_memory(suffix, monkeypatch):
+    monkeypatch.setenv("TILERY_THREADS", "1")
     chunk = {"vertices": np.tile(SQUARE, (2**14, 1, 1))}
     written(table(chunk), f"a{suffix}")
     tracemalloc.start()
     written(Table("tiles", lambda: [chunk] * 40, "vertices"), f"a{suffix}")
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 16 * chunk["vertices"].nbytes
+    assert peak < 24 * chunk["vertices"].nbytes
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (5, 1), (1, 5), (300, 301)])

@@ -41,7 +41,9 @@ def slices(table: Table) -> Iterator[Columns]:
             yield {name: column[start : start + step] for name, column in chunk.items()}
 
 
-def row_blocks(runs: Iterable[Columns], row: Callable[[Columns], list[Part]]) -> Iterator[memoryview]:
+def row_blocks(
+    runs: Iterable[Columns], row: Callable[[Columns], list[Part]]
+) -> Iterator[memoryview]:
     """Yield the text of each run of rows, made on all threads from the template `row(run)`."""
     for blocks in run_shards(lambda run: list(format_rows(row(run))), filter(row_count, runs)):
         yield from blocks

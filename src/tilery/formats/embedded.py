@@ -9,6 +9,8 @@ import re
 import struct
 import zlib
 from collections.abc import Mapping
+from io import BytesIO
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.parse import quote, unquote_to_bytes
@@ -26,6 +28,7 @@ SVG_NAMESPACE = "urn:tilery"
 _TAG = "tilery-recipe:"
 _TAGGED = re.compile(_TAG.encode() + rb'([\w.~%{}\[\]:,"-]+)')
 _LEADING_MEMBER = re.compile(r'\s*\{\s*(?:"type"\s*:\s*"\w*"\s*,\s*)?"recipe"\s*:\s*')
+_3MF_ENTRY = "Metadata/recipe.json"
 _BLOCK_BYTES = 2**16
 
 
@@ -78,7 +81,7 @@ def read_recipe(path: Path) -> object:
     if not isinstance(recipe, dict):
         raise InputError(
             f"{path} holds no recipe; pass a recipe in JSON, or an SVG, PNG, PDF, GIF, WebP, JSON, "
-            "GeoJSON or NPZ file that Tilery wrote"
+            "GeoJSON, NPZ, DXF or 3MF file that Tilery wrote"
         )
     return recipe
 
@@ -91,11 +94,13 @@ def _find(stream: BinaryIO) -> object:
     if head.startswith(PNG_SIGNATURE):
         text = _in_png(stream)
     elif head.startswith((b"%PDF", b"RIFF")):
-        text = _tagged(stream)
+        text = _in_either_end(stream)
     elif head.startswith(b"GIF8"):
         text = _in_gif(head + stream.read(MAX_RECIPE_BYTES))
     elif head.startswith(b"PK"):
-        text = _in_npz(stream)
+        text = _in_zip(stream)
+    elif head.startswith(b"999"):
+        text = _in_dxf(head + stream.read(MAX_RECIPE_BYTES))
     elif first == "<":
         text = _in_svg(head, stream)
     elif first == "{":
@@ -165,11 +170,16 @@ def _in_png(stream: BinaryIO) -> bytes | None:
             return zlib.decompressobj().decompress(text, MAX_RECIPE_BYTES) if packed else text
 
 
-def _tagged(stream: BinaryIO) -> bytes | None:
+def _untagged(data: bytes) -> bytes | None:
+    found = _TAGGED.search(data)
+    return unquote_to_bytes(found[1]) if found else None
+
+
+def _in_either_end(stream: BinaryIO) -> bytes | None:
     for start in (0, max(0, stream.seek(0, os.SEEK_END) - MAX_RECIPE_BYTES)):
         stream.seek(start)
-        if found := _TAGGED.search(stream.read(MAX_RECIPE_BYTES)):
-            return unquote_to_bytes(found[1])
+        if text := _untagged(stream.read(MAX_RECIPE_BYTES)):
+            return text
     return None
 
 
@@ -179,20 +189,31 @@ def _in_gif(data: bytes) -> bytes | None:
     while 0 <= at < len(data) and data[at]:
         blocks.append(data[at + 1 : at + 1 + data[at]])
         at += 1 + data[at]
-    found = _TAGGED.match(b"".join(blocks))
-    return unquote_to_bytes(found[1]) if found else None
+    return _untagged(b"".join(blocks))
 
 
-def _in_npz(stream: BinaryIO) -> str | None:
+def _in_dxf(data: bytes) -> bytes | None:
+    """The file opens with comments, each a line after the code 999."""
+    lines = iter(BytesIO(data))
+    pairs = takewhile(lambda pair: pair[0].strip() == b"999", zip(lines, lines, strict=False))
+    return _untagged(b"".join(comment.strip() for _, comment in pairs))
+
+
+def _in_zip(stream: BinaryIO) -> str | bytes | None:
+    from lzma import LZMAError
     from zipfile import BadZipFile, ZipFile
 
     try:
-        with ZipFile(stream) as archive, archive.open("recipe.npy") as entry:
-            data = entry.read(4 * MAX_RECIPE_BYTES)
+        with ZipFile(stream) as archive:
+            name = _3MF_ENTRY if _3MF_ENTRY in archive.namelist() else "recipe.npy"
+            with archive.open(name) as entry:
+                data = entry.read(4 * MAX_RECIPE_BYTES)
     except KeyError:
         return None
-    except (BadZipFile, EOFError, OSError, OverflowError, RuntimeError) as error:
+    except (BadZipFile, LZMAError, EOFError, OSError, OverflowError, RuntimeError) as error:
         raise ValueError(error) from None
+    if name == _3MF_ENTRY:
+        return data
     # Not numpy.load, which would allocate whatever size a damaged header claimed.
     (header_length,) = struct.unpack_from("<8xH", data)
     return data[10 + header_length :].decode("utf-32-le")

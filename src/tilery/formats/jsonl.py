@@ -2,7 +2,6 @@
 
 from tilery.formats.cells import json_object, row_blocks, slices
 from tilery.formats.files import Target
-from tilery.formats.rows import format_rows
 from tilery.model.table import Table
 
 

@@ -3,7 +3,6 @@
 Each shape's path is written once, from its first point, and copied after a shift to its place.
 """
 
-import math
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -18,14 +17,18 @@ from tilery.errors import InputError
 from tilery.formats.embedded import recipe_tag
 from tilery.formats.files import Target
 from tilery.formats.fonts import system_font
-from tilery.formats.vector import Coat, coats, decimals, number, seam_width, stamps
+from tilery.formats.rows import Choice, Part, Texts, row_texts
+from tilery.formats.vector import ARC, Coat, coats, decimals, number, seam_width, stamps, steps
 from tilery.model.colour import Colour
-from tilery.model.curve import arc_points
 from tilery.model.scene import Label, Layer, Scene, Shape, alpha, printable
 
 _POINTS_PER_PIXEL = 72 / 96
+#: In points. Some viewers show no more.
+_LONGEST_PAGE = 14400
 #: A Bézier curve strays from an arc of this angle by under 10⁻⁵ of its radius.
 _LONGEST_ARC = 0.9
+_OPERATORS = Texts.of([b" m ", b" l ", b" c "])
+_FINISHES = Texts.of([b"", b"h ", b"\n", b"h \n"])
 _ANCHORS = {"start": 0, "middle": 0.5, "end": 1}
 
 Content = Iterator[str | memoryview]
@@ -59,8 +62,8 @@ class _Page:
 
     def add(self) -> None:
         box = self.scene.box
-        pixels = max(self.scene.size_in_pixels())
-        scale = mm if self.scene.in_mm else _POINTS_PER_PIXEL * pixels / max(box.width, box.height)
+        longest = min(_POINTS_PER_PIXEL * max(self.scene.size_in_pixels()), _LONGEST_PAGE)
+        scale = mm if self.scene.in_mm else longest / max(box.width, box.height)
         contents = _compressed(self.content(scale))
         self.canvas.setPageSize((box.width * scale, box.height * scale))
         self.canvas.showPage()
@@ -104,7 +107,7 @@ class _Page:
 
         def content() -> Content:
             yield f"q {self.paint(colour | 0xFF, 'RG')} {number(width)} w 1 j 1 J\n"
-            paths = [f" cm {_path(shape, places)}" for shape in coat.shapes]
+            paths = _paths(coat.shapes, places)
             yield from stamps(layer, coat, (box.x0, box.y0), 1, places, head, paths, foot)
             yield "Q\n"
 
@@ -151,26 +154,14 @@ def _compressed(content: Iterable[str | memoryview], **entries: Any) -> PDFStrea
     return PDFStream(dictionary, b"".join([*packed, packer.flush()]))
 
 
-def _path(shape: Shape, places: int) -> str:
-    """Write a shape from its first point on, with Bézier curves for its arcs."""
-    words: list[str] = []
-
-    def put(operator: str, *points: complex) -> None:
-        words.extend(number(part, places) for z in points for part in (z.real, z.imag))
-        words.append(operator)
-
-    for curve in shape:
-        points = ((curve.points - shape[0].points[0]) @ np.array([1, 1j])).tolist()
-        put("m", points[0])
-        ends = points[1:] + points[: bool(curve.closed and curve.bulges[-1])]
-        for start, end, bulge in zip(points, ends, curve.bulges.tolist(), strict=False):
-            if abs(bulge * (end - start)) < 10**-places:
-                put("l", end)
-                continue
-            centre, stops, angle = arc_points(start, end, bulge, _LONGEST_ARC)
-            handle = 4j / 3 * math.tan(angle / 4)
-            for a, b in zip([start, *stops], stops, strict=False):
-                put("c", a + handle * (a - centre), b - handle * (b - centre), b)
-        if curve.closed:
-            words.append("h")
-    return " ".join(words) + " "
+def _paths(shapes: Sequence[Shape], places: int) -> list[bytes]:
+    """Write shapes from their first points on, with Bézier curves for their arcs."""
+    pen = steps(shapes, places, _LONGEST_ARC)
+    arcs = pen.kinds == ARC
+    angles = pen.angles[arcs]
+    handle, turn = pen.chords[arcs] / (3 * np.cos(angles / 4) ** 2), np.exp(0.5j * angles)
+    a, b = pen.starts[arcs] + handle / turn, pen.ends[arcs] - handle * turn
+    texts = row_texts([a.real, b" ", a.imag, b" ", b.real, b" ", b.imag, b" \n"], places)
+    controls = Choice(Texts.of([b"", *texts]), arcs.cumsum() * arcs)
+    row: list[Part] = [controls, pen.ends.real, b" ", pen.ends.imag, Choice(_OPERATORS, pen.kinds)]
+    return [b" cm " + path for path in row_texts([*row, Choice(_FINISHES, pen.finishes)], places)]

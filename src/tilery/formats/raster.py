@@ -164,11 +164,12 @@ def _write_labels(
     from tilery.formats.fonts import bitmap_font
 
     height, width, _ = pixels.shape
+    (x0, y0), (across, down) = corner.tolist(), scale.tolist()
     sheet = Image.new("RGBA", (width, height))
     pen = ImageDraw.Draw(sheet)
     for label in labels:
-        x, y = ((label.x, label.baseline) - corner) * scale
-        size = min(label.size * -scale[1], _MAX_FONT_PIXELS)
+        x, y = (label.x - x0) * across, (label.baseline - y0) * down
+        size = min(label.size * -down, _MAX_FONT_PIXELS)
         if size >= 1 and -size < y < height + 2 * size:
             anchor = {"start": "ls", "middle": "ms", "end": "rs"}[label.anchor]
             colour = tuple(int(label.colour).to_bytes(4))

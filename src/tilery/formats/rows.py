@@ -108,9 +108,9 @@ def format_rows(template: Sequence[Part], decimals: int = MAX_DECIMALS) -> Itera
         yield out.data[: _put_rows(out, rows, program, spans, integers, floats, source, decimals)]
 
 
-def row_texts(template: Sequence[Part]) -> list[bytes]:
+def row_texts(template: Sequence[Part], decimals: int = MAX_DECIMALS) -> list[bytes]:
     """Return the lines that `template` makes, without their ends."""
-    return b"".join(format_rows(template)).splitlines()
+    return b"".join(format_rows(template, decimals)).splitlines()
 
 
 def _word_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

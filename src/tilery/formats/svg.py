@@ -6,16 +6,27 @@ absolute move followed by relative steps, so the text of a shape is made once an
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
 import numpy as np
 
 from tilery.formats.embedded import SVG_NAMESPACE
 from tilery.formats.files import Target
-from tilery.formats.vector import SEAM_PIXELS, Coat, coats, decimals, number, seam_width, stamps
+from tilery.formats.rows import Choice, Part, Texts, format_rows, row_texts
+from tilery.formats.vector import (
+    ARC,
+    MOVE,
+    SEAM_PIXELS,
+    Coat,
+    coats,
+    decimals,
+    number,
+    seam_width,
+    stamps,
+    steps,
+)
 from tilery.model.colour import Colour
-from tilery.model.curve import arc_points
 from tilery.model.scene import Label, Layer, Scene, Shape, alpha, printable
 
 #: Browsers can keep the strokes that close seams thin at every zoom. Other programs skip this rule.
@@ -23,6 +34,11 @@ _SEAM_STYLE = (
     "<style>@supports (vector-effect:non-scaling-stroke){"
     f".seamless>path{{vector-effect:non-scaling-stroke;stroke-width:{SEAM_PIXELS}px}}}}</style>\n"
 )
+#: Near a semicircle, an arc's centre moves far with any rounding of its radius.
+_LONGEST_ARC = 2.1
+_COMMANDS = Texts.of([b"m", b"l", b"a", b" "])
+_FINISHES = Texts.of([b"", b"z", b'"/>\n', b'z"/>\n'])
+_SHORTHAND = {b" -": b"-", b"-0.": b"-.", b" 0.": b" ."}
 
 
 def write_scene(scene: Scene, target: Target) -> None:
@@ -61,15 +77,22 @@ def _paint(role: str, colour: Colour) -> str:
     return f' {role}="#{colour >> 8:06x}"{opacity}'
 
 
+def _size(scene: Scene) -> str:
+    if scene.in_mm:
+        return f'width="{number(scene.box.width)}mm" height="{number(scene.box.height)}mm"'
+    width, height = scene.size_in_pixels()
+    # Whole pixels are not quite in the box's proportions. Trim the difference, if it is slight,
+    # rather than leave a pale line along the edge.
+    slight = abs(width * scene.box.height / (height * scene.box.width) - 1) < 0.002
+    return f'width="{width}" height="{height}"' + slight * ' preserveAspectRatio="xMidYMid slice"'
+
+
 def _head(scene: Scene, target: Target) -> str:
     width, height = number(scene.box.width), number(scene.box.height)
-    shown = (f"{width}mm", f"{height}mm") if scene.in_mm else scene.size_in_pixels()
     text = (
         '<?xml version="1.0" encoding="UTF-8"?>\n<svg xmlns="http://www.w3.org/2000/svg" '
-        f'width="{shown[0]}" height="{shown[1]}" viewBox="0 0 {width} {height}"'
-        # Whole pixels are not quite in the box's proportions, and the page must be full.
-        + ("" if scene.in_mm else ' preserveAspectRatio="xMidYMid slice"')
-        + ' fill-rule="evenodd" stroke-linejoin="round" stroke-linecap="round">\n'
+        f'{_size(scene)} viewBox="0 0 {width} {height}" '
+        'fill-rule="evenodd" stroke-linejoin="round" stroke-linecap="round">\n'
     )
     if scene.title:
         text += f"<title>{_text(scene.title)}</title>\n"
@@ -84,7 +107,7 @@ def _head(scene: Scene, target: Target) -> str:
 
 
 def _group(scene: Scene, layer: Layer, name: str) -> Iterator[str | memoryview]:
-    planned = [coat for coat in coats(layer) if any(coat.shapes)]
+    planned = coats(layer)
     places = decimals(scene, layer)
     nested = len(planned) + bool(layer.labels) != 1
     if nested:
@@ -120,42 +143,25 @@ def _paths(scene: Scene, layer: Layer, coat: Coat, places: int) -> Iterator[memo
         seam = _paint("stroke", fill) if seams and alpha(fill) == 1 else ""
         return f'<path{_paint("fill", fill)}{seam} d="M'
 
-    paths = [f'{_steps(shape, places)}"/>\n' for shape in coat.shapes]
+    paths = _relative_paths(coat.shapes, places)
     return stamps(layer, coat, (scene.box.x0, scene.box.y1), -1, places, head, paths)
 
 
-def _steps(shape: Shape, places: int) -> str:
-    """Write a shape from its first point on. Points are rounded, not steps, so nothing drifts."""
-    words, command, pen = [], "", 0j
-
-    def step(letter: str, to: complex, *arc: float) -> None:
-        nonlocal command, pen
-        to = complex(round(to.real, places), round(to.imag, places))
-        if to != pen or letter == "m":
-            numbers = (*arc, (to - pen).real, (to - pen).imag)
-            words.append(letter if letter != command or letter == "m" else " ")
-            words.append(" ".join(number(value, places) for value in numbers))
-            command, pen = letter, to
-
-    for index, curve in enumerate(shape):
-        points = ((curve.points - shape[0].points[0]) @ np.array([1, -1j])).tolist()
-        if index:
-            step("m", points[0])
-        first, bulges = pen, curve.bulges.tolist()
-        ends = points[1:] + points[: bool(curve.closed and bulges[-1])]
-        for start, end, bulge in zip(points, ends, bulges, strict=False):
-            if abs(bulge * (end - start)) < 10**-places:
-                step("l", end)
-                continue
-            # Near a semicircle, the centre moves far with any rounding of the radius. So an arc
-            # goes in pieces of at most a third of a turn.
-            centre, stops, _ = arc_points(start, end, -bulge, 2.1)
-            for stop in stops:
-                step("a", stop, abs(start - centre), abs(start - centre), 0, 0, bulge < 0)
-        if curve.closed:
-            words.append("z")
-            pen = first
-    return re.sub(r"(?<!\d)0(?=\.)| (?=-)", "", "".join(words))
+def _relative_paths(shapes: Sequence[Shape], places: int) -> list[bytes]:
+    """Write shapes from their first points on. Points are rounded, not steps, so nothing drifts."""
+    pen = steps(shapes, places, _LONGEST_ARC)
+    arcs, move = pen.kinds == ARC, pen.ends - pen.starts
+    radii = abs(pen.chords[arcs] / (2 * np.sin(pen.angles[arcs] / 2)))
+    sweeps = (pen.angles[arcs] < 0).astype(int)
+    sizes = row_texts([radii, b" ", radii, b" 0 0 ", sweeps, b" \n"], places)
+    repeats = (pen.kinds == np.roll(pen.kinds, 1)) & (pen.kinds != MOVE)
+    command = Choice(_COMMANDS, np.where(repeats, -1, pen.kinds))
+    size = Choice(Texts.of([b"", *sizes]), arcs.cumsum() * arcs)
+    row: list[Part] = [command, size, move.real, b" ", -move.imag, Choice(_FINISHES, pen.finishes)]
+    text = b"".join(format_rows(row, places))
+    for spelt, short in _SHORTHAND.items():
+        text = text.replace(spelt, short)
+    return [path.removeprefix(b"m0 0") for path in text.splitlines(keepends=True)]
 
 
 def _label(scene: Scene, label: Label, places: int) -> str:

@@ -4,11 +4,10 @@ Only the placements *near* the polygon's boundary are looked at closely, and onl
 it become new shapes. The rest are kept or dropped by testing one point, as they stream past.
 """
 
-import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
-from itertools import pairwise
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -21,8 +20,6 @@ from tilery.model.curve import Curve, Floats
 from tilery.model.scene import Layer, Placements, Scene, Shape
 
 Geometries = NDArray[Any]
-#: For the two ends of a chord: the curve and the segment that it came from, and its angle.
-Arcs = dict[tuple[complex, complex], tuple[int, int, float]]
 
 _DROPPED = -1
 #: Arcs are cut as chords that stray by this share of the layer's grain, and then made arcs again.
@@ -69,23 +66,18 @@ def _cut_layer(layer: Layer, region: Geometry) -> Layer:
     shapely.prepare(band)
 
     def middles(chunk: Placements) -> Floats:
-        return chunk.xy + centres.take(chunk.shapes, axis=0)
+        return np.asarray(chunk.xy + centres.take(chunk.shapes, axis=0))
 
     found = [chunk.where(_holds(band, middles(chunk))) for chunk in layer.chunks()]
     near = Placements(*map(np.concatenate, zip(Placements.of([]), *found, strict=True)))
     shapes, fates = list(layer.shapes), near.shapes.copy()
-    cells = middles(near) // (2 * _PIECE * reach)
-    for rows in _groups(cells):
-        x0, y0 = (cells[rows[0]] * 2 * _PIECE - 2) * reach
-        side = (2 * _PIECE + 4) * reach
-        piece = _areas(shapely.intersection(region, shapely.box(x0, y0, x0 + side, y0 + side)))
-        shapely.prepare(piece)
-        for row in rows.tolist():
-            whole = layer.shapes[fates[row]]
-            shape = flats[fates[row]].cut(near.xy[row], piece)
-            if shape is not whole:
-                fates[row] = len(shapes) if shape else _DROPPED
-                shapes += [shape] if shape else []
+    pieces = _pieces(region, middles(near), reach)
+    for rows in _groups(near.shapes[:, None]):
+        whole, parts = flats[fates[rows[0]]].cut(near.xy[rows], pieces[rows])
+        fates[rows[~whole]] = _DROPPED
+        for row, shape in parts.items():
+            fates[rows[row]] = len(shapes)
+            shapes.append(shape)
 
     def placements() -> Iterator[Placements]:
         done = 0
@@ -104,24 +96,34 @@ def _holds(area: Geometry, points: Floats) -> NDArray[np.bool_]:
     return np.asarray(shapely.intersects_xy(area, points[:, 0], points[:, 1]))
 
 
-def _groups(keys: Floats) -> list[NDArray[np.intp]]:
+def _groups(keys: NDArray[Any]) -> list[NDArray[np.intp]]:
     """Gather the rows that have equal keys."""
     order = np.lexsort(keys.T)
     starts = np.flatnonzero(np.diff(keys[order], axis=0).any(axis=1)) + 1
     return np.split(order, starts) if len(order) else []
 
 
-def _parts(geometry: Geometry, dimensions: int) -> Geometries:
-    parts = shapely.get_parts(shapely.get_parts(geometry))
-    kept: Geometries = parts[
-        (shapely.get_dimensions(parts) == dimensions) & ~shapely.is_empty(parts)
-    ]
-    return kept
+def _parts(geometries: Any, dimensions: int) -> tuple[Geometries, NDArray[np.intp]]:
+    """List the areas or the lines in results of an overlay, and the index of the result of each."""
+    parts, owners = shapely.get_parts(geometries, return_index=True)
+    kept = (shapely.get_dimensions(parts) == dimensions) & ~shapely.is_empty(parts)
+    return parts[kept], owners[kept]
 
 
-def _areas(geometry: Geometry) -> Geometry:
-    """Drop the points and lines that an overlay leaves where outlines only touch."""
-    return shapely.MultiPolygon(list(_parts(geometry, 2)))
+def _pieces(region: Geometry, middles: Floats, reach: float) -> Geometries:
+    """Give each point a piece of `region` that holds all of it within `reach`."""
+    side = 2 * _PIECE * reach
+    cells, pieces = middles // side, np.empty(len(middles), object)
+    for rows in _groups(cells):
+        x, y = cells[rows[0]] * side
+        square = shapely.box(
+            x - 2 * reach, y - 2 * reach, x + side + 2 * reach, y + side + 2 * reach
+        )
+        pieces[rows] = shapely.MultiPolygon(
+            list(_parts(shapely.intersection(region, square), 2)[0])
+        )
+    shapely.prepare(pieces)
+    return pieces
 
 
 class _Flat:
@@ -134,60 +136,81 @@ class _Flat:
         self.centre = (points.min(axis=0) + points.max(axis=0)) / 2
         self.radius = float(np.hypot(*(points - self.centre).T).max())
 
-    def cut(self, xy: Floats, region: Geometry) -> Shape:
-        """Return what lies in `region` of the shape slid by `xy`: the shape itself, if all does."""
+    def cut(
+        self, xy: Floats, regions: Geometries
+    ) -> tuple[NDArray[np.bool_], dict[int, list[Curve]]]:
+        """Slide the shape by each row of `xy` into its region. Return which rows lie wholly inside,
+        and what is left of those that lie partly inside."""
         rings, lines = list[Any](), list[Any]()
         for curve, (points, _, _) in zip(self.shape, self.chords, strict=True):
             if curve.closed and len(points) > 2:
-                rings.append(shapely.polygons(points + xy))
+                rings.append(shapely.polygons(points + xy[:, None]))
             elif not curve.closed and len(points) > 1:
-                lines.append(shapely.linestrings(points + xy))
-        if not shapely.intersects(region, rings + lines).any():
-            return []
-        if shapely.covers(region, rings + lines).all():
-            return self.shape
-        arcs, curves = self._arcs(xy), []
+                lines.append(shapely.linestrings(points + xy[:, None]))
+        members = np.array(rings + lines, object).reshape(-1, len(xy))
+        touching = shapely.intersects(regions, members).any(axis=0)
+        whole = np.asarray(touching & shapely.contains_properly(regions, members).all(axis=0))
+        rows = np.flatnonzero(touching & ~whole)
+        # One that only touches the boundary, from inside, is whole too. This test is slower.
+        whole[rows] = shapely.covers(regions[rows], members[:, rows]).all(axis=0)
+        rows = rows[~whole[rows]]
+
+        left: defaultdict[int, list[Curve]] = defaultdict(list)
+
+        def keep(found: Geometries, owners: NDArray[np.intp], *, closed: bool) -> None:
+            points, counts = shapely.get_coordinates(found), shapely.get_num_coordinates(found)
+            for row, line in zip(
+                rows[owners].tolist(), np.split(points, counts.cumsum()), strict=False
+            ):
+                left[row].append(self._curve(line, xy[row], closed=closed))
+
         if rings:
-            valid = shapely.make_valid(rings, method="structure", keep_collapsed=False)
-            area = reduce(shapely.symmetric_difference, valid)
-            parts = _parts(shapely.intersection(area, region), 2)
+            outlines = members[: len(rings), rows]
+            crossed = ~shapely.is_valid(outlines)
+            outlines[crossed] = shapely.make_valid(
+                outlines[crossed], method="structure", keep_collapsed=False
+            )
+            area = reduce(shapely.symmetric_difference, outlines)
+            parts, owners = _parts(shapely.intersection(area, regions[rows]), 2)
             # Rounding leaves slivers where a shape only abuts the region.
-            parts = parts[shapely.area(parts) > 1e-9 * self.radius * shapely.length(parts)]
-            curves += [_curve(ring, xy, arcs, closed=True) for ring in shapely.get_rings(parts)]
+            solid = shapely.area(parts) > 1e-9 * self.radius * shapely.length(parts)
+            found, within = shapely.get_rings(parts[solid], return_index=True)
+            keep(found, owners[solid][within], closed=True)
         for line in lines:
-            kept = shapely.MultiLineString(list(_parts(shapely.intersection(line, region), 1)))
-            merged = _parts(shapely.line_merge(kept, directed=True), 1)
-            curves += [_curve(part, xy, arcs, closed=False) for part in merged]
-        return curves
+            merged = shapely.line_merge(
+                shapely.intersection(line[rows], regions[rows]), directed=True
+            )
+            keep(*_parts(merged, 1), closed=False)
+        return whole, left
 
-    def _arcs(self, xy: Floats) -> Arcs:
-        arcs: Arcs = {}
-        for number, (points, segments, angles) in enumerate(self.chords):
-            if angles.any():
-                z = (points + xy).view(np.complex128).ravel().tolist()
-                for a, b, segment, angle in zip(
-                    z, z[1:] + z[:1], segments.tolist(), angles.tolist(), strict=True
-                ):
-                    if angle:
-                        arcs[a, b], arcs[b, a] = (number, segment, angle), (number, segment, -angle)
-        return arcs
+    @cached_property
+    def _arcs(self) -> tuple[NDArray[np.complex128], NDArray[np.intp], NDArray[np.intp], Floats]:
+        """For the chords of all curves: each start, the next chord, the segment and the angle."""
+        points, segments, angles = map(np.concatenate, zip(*self.chords, strict=True))
+        firsts = np.cumsum([0, *(len(starts) for starts, _, _ in self.chords)])
+        onward = np.arange(1, len(points) + 1)
+        onward[firsts[1:] - 1] = firsts[:-1]
+        segments = segments + firsts[:-1].repeat(np.diff(firsts))
+        return points.view(np.complex128).ravel(), onward, segments, angles
 
-
-def _curve(line: Geometry, xy: Floats, arcs: Arcs, *, closed: bool) -> Curve:
-    """Slide a line back by `xy`, and join each run of chords from one arc into an arc again."""
-    points = shapely.get_coordinates(line)
-    if not arcs:
-        return Curve.through(points[: len(points) - closed] - xy, closed=closed)
-    z = points.view(np.complex128).ravel().tolist()
-    origins = [arcs.get(ends) for ends in pairwise(z)]
-    starts = [
-        i for i, arc in enumerate(origins) if not arc or arc != origins[i - 1] or not (i or closed)
-    ]
-    stops = [*starts[1:], len(origins) + starts[0]]
-    bulges = [
-        math.tan(arc[2] * (stop - start) / 4) if (arc := origins[start]) else 0.0
-        for start, stop in zip(starts, stops, strict=True)
-    ]
-    if not closed:
-        starts, bulges = [*starts, len(origins)], [*bulges, 0.0]
-    return Curve.through(points[starts] - xy, bulges, closed=closed)
+    def _curve(self, points: Floats, xy: Floats, *, closed: bool) -> Curve:
+        """Slide a cut line back by `xy`, and make each run of chords from one arc an arc again."""
+        own, onward, segments, angles = self._arcs
+        if not angles.any():
+            return Curve(
+                points[: len(points) - closed] - xy, np.zeros(len(points) - closed), closed
+            )
+        # An overlay returns the points that it keeps exactly as they went in.
+        own, z = own + complex(*xy), points.view(np.complex128).ravel()
+        order = own.argsort()
+        index = order[own[order].searchsorted(z).clip(max=len(own) - 1)]
+        a, b, known = index[:-1], index[1:], own[index] == z
+        direction = ((onward[a] == b) * 1 - (onward[b] == a)) * known[:-1] * known[1:]
+        chord = np.where(direction > 0, a, b)
+        turns, runs = angles[chord] * direction, segments[chord]
+        joined = (turns[1:] != 0) & (turns[1:] == turns[:-1]) & (runs[1:] == runs[:-1])
+        starts = np.flatnonzero(np.append(True, ~joined))
+        bulges = np.tan(np.add.reduceat(turns, starts) / 4)
+        if not closed:
+            starts, bulges = np.append(starts, -1), np.append(bulges, 0)
+        return Curve(points[starts] - xy, bulges, closed)

@@ -4,8 +4,6 @@ A segment's *bulge* is the tangent of a quarter of its arc's angle, as in DXF: 0
 semicircle, and a positive arc runs anticlockwise, so it swells to the right of its chord.
 """
 
-import cmath
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -70,26 +68,14 @@ class Curve:
         steps = np.ceil(np.sqrt(length * abs(angle) / (8 * tolerance))).clip(1).astype(np.intp)
         segment = np.repeat(np.arange(len(steps)), steps)
         t = (np.arange(len(segment)) - (steps.cumsum() - steps)[segment]) / steps[segment]
-        half = angle[segment] / 2
-        along = t * np.sinc(t * half / np.pi) / np.sinc(half / np.pi) * np.exp(1j * (t - 1) * half)
-        z = start[segment] + chord[segment] * along
+        z = start[segment] + chord[segment] * along_arc(angle[segment], t)
         return np.stack([z.real, z.imag], axis=-1), segment, (angle / steps)[segment]
 
 
-def arc_points(
-    start: complex, end: complex, bulge: float, longest: float
-) -> tuple[complex, list[complex], float]:
-    """Cut an arc into equal pieces of at most `longest` radians.
-
-    Return its centre, the end of each piece, and the angle of one.
-    """
-    angle = 4 * math.atan(bulge)
-    pieces = math.ceil(abs(angle) / longest)
-    centre = (start + end) / 2 + 0.5j * (end - start) / math.tan(angle / 2)
-    stops = [
-        centre + (start - centre) * cmath.rect(1, angle * i / pieces) for i in range(1, pieces)
-    ]
-    return centre, [*stops, end], angle / pieces
+def along_arc(angle: Floats, share: Floats) -> NDArray[np.complex128]:
+    """Find the point a `share` of the way along an arc from 0 to 1 that turns through `angle`."""
+    ratio = share * np.sinc(share * angle / (2 * np.pi)) / np.sinc(angle / (2 * np.pi))
+    return np.asarray(ratio * np.exp(0.5j * (share - 1) * angle), np.complex128)
 
 
 def signed_area(rings: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tilery._values import as_float
 from tilery.model.scene import Scene
 
 
@@ -13,3 +14,6 @@ class Frames:
     scenes: Sequence[Scene]
     #: How long each is shown.
     seconds: float = 0.04
+
+    def __post_init__(self) -> None:
+        as_float(self.seconds, "the number of seconds for a frame", 0.001, 60)
