@@ -208,9 +208,10 @@ class _Flat:
         direction = ((onward[a] == b) * 1 - (onward[b] == a)) * known[:-1] * known[1:]
         chord = np.where(direction > 0, a, b)
         turns, runs = angles[chord] * direction, segments[chord]
-        joined = (turns[1:] != 0) & (turns[1:] == turns[:-1]) & (runs[1:] == runs[:-1])
-        starts = np.flatnonzero(np.append(True, ~joined))
-        bulges = np.tan(np.add.reduceat(turns, starts) / 4)
+        joined = (turns != 0) & (turns == np.roll(turns, 1)) & (runs == np.roll(runs, 1))
+        joined[0] &= closed  # a ring may start in the middle of an arc
+        starts = np.flatnonzero(~joined)
+        bulges = np.tan(turns[starts] * np.diff(starts, append=len(turns) + starts[0]) / 4)
         if not closed:
             starts, bulges = np.append(starts, -1), np.append(bulges, 0)
         return Curve(points[starts] - xy, bulges, closed)
