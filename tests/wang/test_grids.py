@@ -55,6 +55,7 @@ def test_spellings_of_one_grid(name, text):
     [
         ("a.csv", "sea,dry sand\nsea,\n", [["sea", "dry sand"], ["sea", ""]]),
         ("a.csv", "Island,\n,\nsea,sand\nsea,sea\n", [["sea", "sand"], ["sea", "sea"]]),
+        ("a.csv", "sea,\nsea,sand\n", [["sea", ""], ["sea", "sand"]]),
         ("a.txt", "sea sand\nsea sea\n", [["sea", "sand"], ["sea", "sea"]]),
         ("a.csv", "12\n7\n", [["12"], ["7"]]),
         ("a.csv", "1,,1\n,,\n1,1,1\n", [["1", "", "1"], ["", "", ""], ["1", "1", "1"]]),

@@ -26,7 +26,7 @@ MAX_LABELS = 2**16
 
 _IMAGES = {".png": "PNG", ".gif": "GIF", ".bmp": "BMP", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _IMAGES |= {".webp": "WEBP", ".tif": "TIFF", ".tiff": "TIFF", ".tga": "TGA", ".pbm": "PPM"}
-_NUMBER = re.compile(r"[-+]?\d{1,19}([.,]\d*)?([eE][-+]?\d{1,2})?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?\d{1,19}([.,]\d*)?([eE][-+]?\d{1,2})?")
 #: Labels that leave a cell out of a mask.
 _OUTSIDE = {"", "0", "-1", ".", "-", "_", "·", "false", "no"}
 
@@ -152,7 +152,7 @@ def _read_text(path: Path) -> Grid:
         lines = read_bytes(path).decode("utf-8-sig").replace("\xa0", " ").splitlines()
         if any("\0" in line for line in lines):
             raise UnicodeError
-        rows, ragged = _split(lines, path.suffix.lower() in (".csv", ".tsv"))
+        rows, drawn = _split(lines, path.suffix.lower() in (".csv", ".tsv"))
     except (UnicodeError, csv.Error):
         raise InputError(
             f"{path} is not UTF-8 text; save it as CSV UTF-8, or give a .png or .npy file"
@@ -161,7 +161,7 @@ def _read_text(path: Path) -> Grid:
     width = max((_length(row) for _, row in numbered), default=0)
     _check_size(width * len(numbered), path)
     for line, row in numbered:
-        if len(row) < width and not ragged:
+        if len(row) < width and not drawn:
             raise InputError(
                 f"line {line} of {path} has {len(row)} of the {width} cells of a row; "
                 "complete it or remove it"
@@ -227,13 +227,14 @@ def _length(row: list[str]) -> int:
 def _body(rows: list[list[str]]) -> list[tuple[int, list[str]]]:
     """Number the rows from 1, and drop those that are not cells.
 
-    A blank row, or a lone word on top, is cells only in a grid that has blank cells elsewhere.
+    A blank row, or a lone new word on top, is cells only in a grid that has blank cells elsewhere.
     """
     body = [(line, row) for line, row in enumerate(rows, 1) if _length(row)]
     if not body:
         return []
     (first, top), width = body[0], max(_length(row) for _, row in body)
-    titled = _length(top) == 1 < width and len(top[0]) > 1 and not _length(rows[first])
+    lone_word = _length(top) == 1 < width and len(top[0]) > 1 and not _is_numbers(top[0])
+    titled = lone_word and not any(top[0] in row for _, row in body[1:])
     if all(len(row) >= width and all(map(str.strip, row[:width])) for _, row in body[titled:]):
         return body[titled:]
     blank = [""] * width

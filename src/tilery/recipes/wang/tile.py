@@ -58,12 +58,13 @@ def explain(scheme: Scheme, index: int) -> dict[str, Any]:
         "weights": dict(zip(scheme.places, scheme.weights.tolist(), strict=True)),
         "turns": [int(wang.rotate(index, turns, **of)) for turns in range(4)],
         "flips": {way: int(wang.flip(index, way, **of)) for way in ("horizontal", "vertical")},
-        "complement": int(wang.complement(index, **of)),
-        "cycled": int(wang.cycle_colours(index, **of)),
         "in_sets": [
             name for name, (its, tiles) in PARTS.items() if its == scheme and index in tiles()
         ],
     }
+    if scheme.kind != "blob":  # a recoloured blob tile is seldom a blob tile
+        report["complement"] = int(wang.complement(index, **of))
+        report["cycled"] = int(wang.cycle_colours(index, **of))
     if scheme.kind != "corner":
         report["exits"] = np.compress(wang.exits(index, **of), SIDES).tolist()
     elif scheme.colours <= Scheme.most_colours("mixed"):
@@ -89,8 +90,8 @@ def _describe(report: Mapping[str, Any]) -> Iterator[str]:
         "exits": "exits" in report and (" ".join(report["exits"]) or "none"),
         "clockwise": " > ".join(map(str, report["turns"])),
         "flipped": f"{flips['horizontal']} left to right, {flips['vertical']} top to bottom",
-        "complement": str(report["complement"]),
-        "colours cycled": str(report["cycled"]),
+        "complement": str(report.get("complement", "")),
+        "colours cycled": str(report.get("cycled", "")),
         "as edge tile": "as_edge_tile" in report
         and f"{report['as_edge_tile']}, of {report['colours'] ** 2} colours",
         "as blob tile": report.get("reduces_to", index) != index

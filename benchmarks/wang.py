@@ -1,0 +1,181 @@
+"""Wang tiles: index arithmetic, random maps, mazes, art and their commands, on one core."""
+
+import hashlib
+import io
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from harness import Row, best, duration, in_process, show, threads
+from PIL import Image
+from scipy.sparse import coo_array, csgraph
+
+from tilery import wang
+from tilery.formats.grids import read_grid, read_mask
+from tilery.recipes.wang.scatter import RandomMap
+
+MILLION = (1000, 1000)
+
+
+def rows() -> Iterator[Row]:
+    with threads(1), tempfile.TemporaryDirectory() as name:
+        yield from _blob()
+        yield from _mazes()
+        yield from _random_maps()
+        yield from _arithmetic()
+        yield from _pictures(Path(name))
+        yield from _readers(Path(name))
+        yield from _commands(Path(name))
+
+
+def _timed(name: str, job: Callable[[], object], beside: tuple[str, float] | None = None) -> Row:
+    seconds = best(job, 3)
+    ratio = f"{seconds / beside[1]:.2g}x the time of {beside[0]}" if beside else ""
+    return Row(name, duration(seconds), ratio, "", None)
+
+
+def _shifted_blob(mask: np.ndarray) -> np.ndarray:
+    """The usual way in NumPy: eight shifted views of the padded mask."""
+    p = np.pad(mask, 1).view(np.uint8)
+    n, e, s, w = p[:-2, 1:-1], p[1:-1, 2:], p[2:, 1:-1], p[1:-1, :-2]
+    corners = (n & e & p[:-2, 2:]) * 2 | (s & e & p[2:, 2:]) * 8
+    corners |= (s & w & p[2:, :-2]) * 32 | (n & w & p[:-2, :-2]) * 128
+    return (n | e * 4 | s * 16 | w * 64 | corners) * p[1:-1, 1:-1]
+
+
+def _blob() -> Iterator[Row]:
+    noise = np.frombuffer(hashlib.shake_128(b"blob-mask").digest(2**20), np.uint8)
+    mask = noise.reshape(1024, 1024) < 154
+    assert np.array_equal(wang.blob(mask), _shifted_blob(mask))
+    ours, theirs = (best(partial(job, mask), 30) for job in (wang.blob, _shifted_blob))
+    beside = f"{theirs / ours:.1f}x NumPy shifts ({duration(theirs)})"
+    yield Row("`wang.blob`, 1024²", duration(ours), beside, "2x", theirs / ours >= 2)
+
+
+def _peer_maze() -> tuple[str, Callable[[], object]]:
+    try:
+        from mazelib.generate.Sidewinder import Sidewinder
+    except ImportError:
+        cells = np.arange(10**6).reshape(MILLION)
+        ends = np.hstack([[c[:-1].ravel(), c[1:].ravel()] for c in (cells, cells.T)])
+        grid = coo_array((np.random.default_rng(1).random(ends.shape[1]), ends), (10**6, 10**6))
+        return "SciPy's spanning tree, for want of mazelib", partial(
+            csgraph.minimum_spanning_tree, grid
+        )
+    return "mazelib Sidewinder", Sidewinder(*MILLION).generate
+
+
+def _mazes() -> Iterator[Row]:
+    name, peer = _peer_maze()
+    ours, theirs = best(partial(wang.maze, MILLION)), best(peer, 1)
+    beside = f"{theirs / ours:.0f}x {name} ({duration(theirs)})"
+    yield Row("Perfect maze, 1000²", duration(ours), beside, "20x", theirs / ours >= 20)
+    seconds, peak = in_process("-c", "from tilery import wang; wang.maze((10_000, 10_000))")
+    measured = f"{peak:.0f} MB, {duration(seconds)}"
+    yield Row("Perfect maze, 10,000², whole process", measured, "", "under 1 GB", peak < 1000)
+    tiles, mask = wang.maze(MILLION), np.random.default_rng(1).random(MILLION) < 0.8
+    jobs = {
+        "Maze picked at random": partial(wang.maze, MILLION, newest=0),
+        "Braided maze": partial(wang.maze, MILLION, braid=0.5),
+        "Woven maze": partial(wang.maze, MILLION, weave=0.5),
+        "Maze in a ragged mask": partial(wang.maze, mask=mask),
+        "Flow maze": partial(wang.flow_maze, MILLION),
+        "Twin maze": partial(wang.twin_maze, MILLION),
+        "`solve`": partial(wang.solve, tiles),
+        "`solve_pieces`": lambda: list(wang.solve_pieces(tiles)),
+        "`first_mismatch`": partial(wang.first_mismatch, tiles, border=0),
+    }
+    for name, job in jobs.items():
+        yield _timed(f"{name}, 1000²", job, ("a perfect maze", ours))
+    yield _timed("`walk`, 100,000 steps", lambda: deque(islice(wang.walk(tiles), 10**5), 0))
+
+
+def _random_maps() -> Iterator[Row]:
+    shape = (4096, 4096)
+    dice = best(lambda: np.random.default_rng(1).integers(16, size=shape, dtype=np.uint8), 2)
+    for name, options in {
+        "2-edge": {},
+        "3-edge, weighted, wrapped": {"colours": 3, "weights": (5, 2, 1), "wrap": True},
+        "2-corner": {"kind": "corner"},
+        "mixed": {"kind": "mixed"},
+        "blob": {"kind": "blob"},
+    }.items():
+        seconds = best(partial(wang.random_map, shape, **options), 3)
+        rate = 4096**2 / seconds / 1e6
+        beside = f"{seconds / dice:.2g}x the time of NumPy's unmatched bytes"
+        yield Row(f"Random map, 4096², {name}", f"{rate:.0f}M cells/s", beside, "200M", rate >= 200)
+
+
+def _arithmetic() -> Iterator[Row]:
+    tiles = wang.random_map(MILLION)
+    wide, digits = tiles.astype(np.int64), wang.to_colours(tiles)
+    formula = ("a turn by formula in NumPy", best(lambda: wide * 2 % 16 + wide // 8))
+    jobs = [wang.rotate, wang.rotate_eighths, wang.flip, wang.complement, wang.cycle_colours]
+    for job in (*jobs, wang.exits, wang.to_colours, wang.corner_to_edge, wang.reduce_blob):
+        yield _timed(f"`{job.__name__}`, 1M tiles", partial(job, tiles), formula)
+    yield _timed("`colour_at`, 1M tiles", partial(wang.colour_at, tiles, "W"), formula)
+    yield _timed("`from_colours`, 1M tiles", partial(wang.from_colours, digits), formula)
+    yield _timed(
+        "`renumber`, 1M tiles", partial(wang.renumber, wang.subset((1, 2))[tiles], (1, 2)), formula
+    )
+    yield _timed("`rotate`, one tile", partial(wang.rotate, 9))
+    yield _timed("`layout`, 32 colours", partial(wang.layout, colours=32))
+    yield _timed(
+        "`layout` by rotation class, 16 colours", partial(wang.layout, "classes", colours=16)
+    )
+    named = wang.three_colour_set, wang.reduced_flow_set, wang.twin_set, wang.path_set
+    yield _timed("The four named sets", lambda: [make() for make in named])
+
+
+def _save(path: Path, **values: object) -> None:
+    RandomMap.from_values(values).run().save(path)
+
+
+def _pictures(folder: Path) -> Iterator[Row]:
+    for style in ("edge", "blob", "celtic"):
+        path = folder / "map.png"
+        ours = best(partial(_save, path, style=style, size="256x256", pixels=4096), 2)
+        with Image.open(path) as image:
+            theirs = best(lambda image=image: image.save(io.BytesIO(), "PNG"), 1)
+        beside = f"{ours / theirs:.2f}x Pillow's encoding ({duration(theirs)})"
+        name = f"256² {style} map to a 4096² PNG"
+        yield Row(name, duration(ours), beside, "at most 1.5x", ours <= 1.5 * theirs)
+    for suffix, side in {"svg": 100, "pdf": 100, "csv": 1000, "json": 1000, "npy": 1000}.items():
+        job = partial(_save, folder / f"map.{suffix}", style="path", size=(side, side))
+        yield _timed(f"{side}² path map to {suffix.upper()}", job)
+
+
+def _readers(folder: Path) -> Iterator[Row]:
+    tiles = wang.random_map(MILLION)
+    Image.fromarray(tiles * 17).save(folder / "grid.png")
+    np.save(folder / "grid.npy", tiles)
+    np.savetxt(folder / "grid.csv", tiles, "%d", ",")
+    np.savetxt(folder / "grid.txt", tiles, "%x", "")
+    for suffix in ("png", "npy", "csv", "txt"):
+        yield _timed(
+            f"Read a 1000² grid, {suffix.upper()}", partial(read_grid, folder / f"grid.{suffix}")
+        )
+    yield _timed("Read a 1000² mask, PNG", partial(read_mask, folder / "grid.png"))
+
+
+def _commands(folder: Path) -> Iterator[Row]:
+    for line in (
+        "tile 9",
+        "sheet --set blob --labels -o OUT.png",
+        "random --style celtic -o OUT.svg",
+        "maze --weave 0.3 --solve -o OUT.png",
+        "maze --size 1000x1000 -o OUT.csv",
+        "check OUT.csv",
+    ):
+        words = [word.replace("OUT", str(folder / "out")) for word in line.split()]
+        seconds, peak = min(in_process("-m", "tilery", "wang", *words) for _ in range(2))
+        name = f"`tilery wang {line.replace('OUT', 'out')}`"
+        yield Row(name, f"{duration(seconds)}, {peak:.0f} MB", "", "", None)
+
+
+if __name__ == "__main__":
+    show(rows())
