@@ -160,6 +160,8 @@ def tables(folder: Path) -> Iterator[Row]:
     for suffix in ("csv", "json", "jsonl", "geojson", "npz"):
         job, most = f"10^6 tiles of 28 floats to {suffix.upper()}", 0 if suffix == "npz" else 3
         yield beside_its_bytes(job, "table", million, folder / f"a.{suffix}", most)
+    with threads(2):
+        yield beside_its_bytes("The CSV on two cores", "table", million, folder / "a.csv", 3)
     grid = np.random.default_rng(1).integers(0, 48, (2048, 2048), np.int32)
     yield beside_its_bytes("A 2048² grid to CSV", "grid", grid, folder / "a.csv")
     yield beside_its_bytes("A 2048² grid to NPY", "grid", grid, folder / "a.npy")

@@ -1,11 +1,13 @@
 import json
 import os
+import re
 from contextlib import suppress
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 from xml.dom import minidom
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ from PIL import Image, PngImagePlugin
 
 from tilery import InputError, LimitError
 from tilery.formats import writer
-from tilery.formats.embedded import read_recipe
+from tilery.formats.embedded import read_recipe, recipe_tag
 from tilery.formats.files import Target
 from tilery.model.frames import Frames
 from tilery.model.scene import Box, Scene
@@ -72,6 +74,15 @@ def test_a_recipe_file_as_people_save_it(encoding):
     assert read(text.replace("\n", "\r\n").encode(encoding)) == RECIPE
 
 
+def test_dxf_comments_and_a_3mf_entry_carry_recipes():
+    pieces = re.findall(".{1,250}", recipe_tag(Target(BytesIO(), RECIPE)))
+    comments = "".join(f"999\r\n{piece}\r\n" for piece in pieces)
+    assert read(f"{comments}  0\r\nSECTION\r\n999\r\nmore\r\n".encode()) == RECIPE
+    with ZipFile(stream := BytesIO(), "w") as archive:
+        archive.writestr("Metadata/recipe.json", json.dumps(RECIPE))
+    assert read(stream.getvalue()) == RECIPE
+
+
 def test_json_whose_keys_were_sorted():
     assert read(json.dumps({"a": 1, "recipe": RECIPE}).encode()) == RECIPE
 
@@ -101,10 +112,11 @@ def test_png_saved_again_by_an_editor(method, packed):
         (b"x,y\n1,2", "holds no recipe;"),
         (b'{"tilery": 1,\n "seed": 2,}', "line 2, column"),
         (b'{"tilery": 1, "seed": 2, "seed": 3}', "'seed' has two values"),
+        (b'// mine\n{"tilery": 1}', "line 1, column 1"),
         (b'{"a":' * 10**5, "holds no recipe"),
         (b'<?xml version="1.0" encoding="none"?><svg/>', "unknown encoding"),
     ],
-    ids=["empty", "csv", "comma", "repeat", "deep", "encoding"],
+    ids=["empty", "csv", "comma", "repeat", "comment", "deep", "encoding"],
 )
 def test_refusals_name_the_cause(data, cause):
     with pytest.raises(InputError, match=cause):

@@ -150,6 +150,13 @@ def test_a_bad_placement_is_refused_and_leaves_no_file(suffix, chunk):
     assert not list(Path().iterdir())
 
 
+@each_vector_format
+def test_a_place_too_far_to_write_is_refused(suffix):
+    layer = Layer("a", [[Curve.circle(5, 5, 1)]], lambda: [Placements.of([0], 1e30, RED)])
+    with pytest.raises(InputError, match="coordinate"):
+        written(page(layer), f"a{suffix}")
+
+
 def test_svg_is_a_group_of_plain_paths_for_each_layer(tiling):
     scene = tiling(FILLS, Stroke(BLACK, 0.1), 0.3, clip=shapely.Point(4, 3).buffer(2), title="<T>")
     notes = Layer("tiles", labels=[Label("<script>&", 4, 3, 1)])

@@ -103,7 +103,7 @@ def _find(stream: BinaryIO) -> object:
         text = _in_dxf(head + stream.read(MAX_RECIPE_BYTES))
     elif first == "<":
         text = _in_svg(head, stream)
-    elif first == "{":
+    elif first in ("{", "/", "#", "`"):  # the parser will point at a comment or a code fence
         return _in_json(head + stream.read(MAX_RECIPE_BYTES), encoding)
     return text and json.loads(text)
 

@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from tilery._jit import helper, kernel
+from tilery.errors import InputError
 
 MAX_DECIMALS = 9
 #: Numbers must be smaller than this, so that their whole part is an int64.
@@ -105,7 +106,10 @@ def format_rows(template: Sequence[Part], decimals: int = MAX_DECIMALS) -> Itera
         out = np.empty(rows * row_bytes + 2 * _WORD, np.uint8)
         for cell, column in zip(cells, columns, strict=True):
             cell[:rows] = column[start : start + rows]
-        yield out.data[: _put_rows(out, rows, program, spans, integers, floats, source, decimals)]
+        length = _put_rows(out, rows, program, spans, integers, floats, source, decimals)
+        if length < 0:
+            raise InputError("a coordinate is not finite, or is over 9e18; use a smaller drawing")
+        yield out.data[:length]
 
 
 def row_texts(template: Sequence[Part], decimals: int = MAX_DECIMALS) -> list[bytes]:
@@ -190,7 +194,10 @@ def _put_rows(
     pool: Bytes,
     decimals: int,
 ) -> int:
-    """Write rows and return their length. Each store may spill a word, which the next mends."""
+    """Write rows and return their length, or −1 at a number that is too large.
+
+    Each store may spill a word, which the next one mends.
+    """
     scale = 1
     for _ in range(decimals):
         scale *= 10
@@ -205,10 +212,14 @@ def _put_rows(
             whole, fraction = abs(cell), 0
             if kinds[j] == _FLOAT:
                 size = abs(floats[j, i])
+                if not size < LARGEST:
+                    return -1
                 whole = int(size)
                 fraction = int((size - whole) * scale + 0.5)
                 if fraction == scale:
                     whole, fraction = whole + 1, 0
+            elif cell == -(2**63):
+                return -1
             _store(out, at, _MINUS)
             at = _put_whole(out, at + ((cell < 0) & (whole | fraction != 0)), whole)
             if fraction:
