@@ -93,4 +93,6 @@ class Atlas:
             return Cutout(self.art, self.margin + x, self.margin + y, width, height)
         if not isinstance(self.art, Picture) and tile in self.art:
             return self.art[tile]
+        if isinstance(self.art, Picture):
+            self.art.pixels()  # if the image is missing, that is the cause to give
         raise InputError(f"tile {tile} has labels but no art; restore its image or clear them")

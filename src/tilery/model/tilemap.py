@@ -1,5 +1,6 @@
 """A map of tiles, and its bitmap. Row 0 is north."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilery.errors import InputError, LimitError
-from tilery.model.atlas import Atlas, Pixels
+from tilery.model.atlas import Atlas, Picture, Pixels
+from tilery.model.colour import NONE, Colour
 from tilery.model.tileset import TileSet, flipped
 
 #: The cell that holds no tile.
@@ -48,37 +50,37 @@ class TileMap:
     tileset: TileSet
     #: For each cell, a row of `tileset.tiles`, or `EMPTY`.
     cells: Cells
+    #: The (row, column) of the first cell, in a map that is a chunk of a larger world.
+    origin: tuple[int, int] = (0, 0)
 
     @property
     def atlas(self) -> Atlas:
         return art_of(self.tileset)
 
-    @property
-    def cell_size(self) -> tuple[int, int]:
-        """The width and height of a cell. In a collection, that of the commonest labelled tile."""
-        if self.atlas.isometric or any(self.atlas.grid):
-            return self.atlas.isometric or self.atlas.tile_size
-        sizes = [self.atlas.cutout(tile)[3:] for tile in self.tileset.ids.tolist()]
-        return max(dict.fromkeys(sizes), key=sizes.count, default=self.atlas.tile_size)
-
-    def bitmap(self) -> Pixels:
+    def bitmap(self, background: Colour = NONE) -> Pixels:
         """Draw the map with its own art, as Tiled does."""
-        tiles, (width, height) = self.tileset.tiles, self.cell_size
+        from PIL import Image
+
+        tiles, (width, height) = self.tileset.tiles, cell_size(self.tileset)
         art = [
             flipped(self.atlas.cutout(tile).pixels(), flips)
             for tile, flips in zip(tiles.ids.tolist(), tiles.flips.tolist(), strict=True)
         ]
         shape = (height, width, 4)
         if self.atlas.isometric or any(self.atlas.offset) or any(a.shape != shape for a in art):
-            return self._overlaid(art)
+            return self._overlaid(art, background)
         _check_size(width, height * len(art))
-        return assemble(np.stack([*art, np.zeros(shape, np.uint8)]), self.cells)
+        strip = np.vstack([*art, np.zeros(shape, np.uint8)])
+        if background != NONE:
+            page = Image.new("RGBA", strip.shape[1::-1], tuple(background.to_bytes(4)))
+            strip = np.asarray(Image.alpha_composite(page, Image.fromarray(strip)))
+        return assemble(strip.reshape(-1, *shape), self.cells)
 
-    def _overlaid(self, art: list[Pixels]) -> Pixels:
+    def _overlaid(self, art: list[Pixels], background: Colour) -> Pixels:
         """Paint tiles that overlap, back to front, each standing on its cell's lower left."""
         from PIL import Image
 
-        (rows, columns), (width, height) = self.cells.shape, self.cell_size
+        (rows, columns), (width, height) = self.cells.shape, cell_size(self.tileset)
         size = (columns * width, rows * height)
         if self.atlas.isometric:
             size = ((rows + columns) * width // 2, (rows + columns) * height // 2)
@@ -89,7 +91,8 @@ class TileMap:
             left, bottom = (x - y + rows - 1) * width // 2, (x + y + 2) * height // 2
         order = np.lexsort((left, bottom))
         places = np.stack([left, bottom], axis=1)[order] + self.atlas.offset
-        page, images = Image.new("RGBA", size), [Image.fromarray(pixels) for pixels in art]
+        page = Image.new("RGBA", size, tuple(background.to_bytes(4)))
+        images = [Image.fromarray(pixels) for pixels in art]
         for tile, (u, v) in zip(self.cells[y, x][order].tolist(), places.tolist(), strict=True):
             page.alpha_composite(images[tile], (u, v - images[tile].height))
         return np.asarray(page)
@@ -100,3 +103,12 @@ def art_of(tileset: TileSet) -> Atlas:
     if tileset.atlas is None:
         raise InputError("this tile set has no art; give it an atlas, or save its indices instead")
     return tileset.atlas
+
+
+def cell_size(tileset: TileSet) -> tuple[int, int]:
+    """The width and height of a cell. In a collection, that of the commonest labelled tile."""
+    atlas = art_of(tileset)
+    if atlas.isometric or isinstance(atlas.art, Picture):
+        return atlas.isometric or atlas.tile_size
+    sizes = Counter(atlas.cutout(tile)[3:] for tile in tileset.ids.tolist())
+    return max(sizes, key=sizes.__getitem__, default=atlas.tile_size)

@@ -31,6 +31,7 @@ USED: dict[Kind, list[int]] = {"edge": [0, 2, 4, 6], "corner": [1, 3, 5, 7], "mi
 #: The places along each side (N, E, S, W), left to right or top to bottom.
 SIDES = np.array([[7, 0, 1], [1, 2, 3], [5, 4, 3], [7, 6, 5]])
 TRANSPOSE, FLIP_V, FLIP_H = 1, 2, 4
+FLIPS_SHIFT = 29
 MAX_TERRAINS = 254
 MAX_TILES = 30_000
 
@@ -87,6 +88,11 @@ class Tiles(NamedTuple):
     ids: NDArray[np.int64]
     flips: NDArray[np.uint8]
     weights: NDArray[np.float64]
+
+    @property
+    def numbers(self) -> NDArray[np.int64]:
+        """Each row as files hold it: its id, with its flips in the top three of 32 bits."""
+        return self.ids | self.flips.astype(np.int64) << FLIPS_SHIFT
 
 
 @dataclass(frozen=True, eq=False)

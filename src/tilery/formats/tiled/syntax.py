@@ -1,0 +1,112 @@
+"""Parsing either of Tiled's syntaxes into a document. Values from XML stay text."""
+
+import json
+import re
+from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from tilery.errors import InputError
+
+Document = dict[str, Any]
+
+
+def is_xml(data: bytes) -> bool:
+    return not re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]", data)
+
+
+def parse(data: bytes) -> Any:
+    """Raise `ValueError` for a file that is not well formed."""
+    if not is_xml(data):
+        return json.loads(data)
+    root = _tree(data)
+    if root.tag == "tileset":
+        return _tileset(root)
+    if root.tag != "map":
+        raise ValueError(f"it holds a <{root.tag[:40]}>, not a <tileset> or a <map>")
+    return {
+        **root.attrib,
+        "tilesets": [_tileset(tileset) for tileset in root.iterfind("tileset")],
+        "layers": [_layer(layer) for layer in root.iter("layer")],
+    }
+
+
+def _tree(data: bytes) -> Element:
+    def refuse(*_: object) -> None:
+        raise InputError("it declares an XML entity, which could expand without limit")
+
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse
+    try:
+        parser.Parse(data, True)
+    except (expat.ExpatError, LookupError) as error:
+        raise ValueError(str(error)) from None
+    return builder.close()
+
+
+def _tileset(element: Element) -> Document:
+    parts = {tag: element.find(tag) for tag in ("tileoffset", "grid", "transformations")}
+    return {
+        **_with_image(element),
+        **{tag: part.attrib for tag, part in parts.items() if part is not None},
+        "terrains": [terrain.attrib for terrain in element.iterfind("terraintypes/terrain")],
+        "tiles": [_tile(tile) for tile in element.iterfind("tile")],
+        "wangsets": [_wangset(wangset) for wangset in element.iterfind("wangsets/wangset")],
+    }
+
+
+def _with_image(element: Element) -> Document:
+    if (image := element.find("image")) is None:
+        return dict(element.attrib)
+    found = {
+        "image": image.get("source", ""),
+        "imagedata": image.findtext("data"),
+        "imagewidth": image.get("width"),
+        "imageheight": image.get("height"),
+        "transparentcolor": image.get("trans"),
+    }
+    return element.attrib | {key: value for key, value in found.items() if value is not None}
+
+
+def _tile(element: Element) -> Document:
+    tile = _with_image(element)
+    if tile.get("terrain"):
+        tile["terrain"] = [corner.strip() or -1 for corner in tile["terrain"].split(",")]
+    return tile
+
+
+def _wangset(element: Element) -> Document:
+    colours = {
+        f"{kind}colors": [colour.attrib for colour in element.iterfind(f"wang{kind}color")]
+        for kind in ("", "edge", "corner")
+    }
+    tiles = [
+        tile.attrib | {"wangid": _wangid(tile.get("wangid", ""))}
+        for tile in element.iterfind("wangtile")
+    ]
+    return {**element.attrib, **colours, "wangtiles": tiles}
+
+
+def _wangid(text: str) -> list[str] | list[int]:
+    if "," in text:
+        return text.split(",")
+    packed = int(text, 16)  # before Tiled 1.5: a digit for each place, north lowest
+    return [packed >> 4 * place & 15 for place in range(7)] + [packed >> 28]
+
+
+def _layer(element: Element) -> Document:
+    layer: Document = {**element.attrib, "type": "tilelayer", "chunks": []}
+    if (data := element.find("data")) is None:
+        return layer
+
+    def cells(holder: Element) -> object:
+        plain = [tile.get("gid", 0) for tile in holder.iterfind("tile")]
+        return holder.text or "" if data.get("encoding") else plain
+
+    layer |= data.attrib
+    layer["chunks"] = [chunk.attrib | {"data": cells(chunk)} for chunk in data.iterfind("chunk")]
+    if not layer["chunks"] and (len(data) or (data.text or "").strip()):
+        layer["data"] = cells(data)
+    return layer

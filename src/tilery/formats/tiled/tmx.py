@@ -1,0 +1,73 @@
+"""Writing Tiled's XML: maps (.tmx) and tile sets (.tsx)."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from tilery._values import brief
+from tilery.errors import InputError
+from tilery.formats.files import Target
+from tilery.formats.tiled.documents import gid_lines, map_document, tileset_document
+from tilery.formats.tiled.syntax import Document
+from tilery.model.tilemap import TileMap
+from tilery.model.tileset import TileSet
+
+#: For each list in a document: the element that wraps it, if any, and the element for each item.
+_LISTS = {
+    "properties": ("properties", "property"),
+    "tilesets": ("", "tileset"),
+    "layers": ("", "layer"),
+    "tiles": ("", "tile"),
+    "wangsets": ("wangsets", "wangset"),
+    "colors": ("", "wangcolor"),
+    "wangtiles": ("", "wangtile"),
+}
+_IMAGE = {"image": "source", "imagewidth": "width", "imageheight": "height"}
+_IMAGE |= {"transparentcolor": "trans"}
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def write_tilemap(tilemap: TileMap, target: Target) -> None:
+    root = _element("map", map_document(tilemap, target, (".tsx", ".xml")))
+    SubElement(root[-1], "data", encoding="csv")
+    before, _, after = _encoded(root).rpartition(b" />")
+    target.stream.write(before + b">")
+    target.stream.writelines(gid_lines(tilemap))
+    target.stream.write(b"</data>" + after)
+
+
+def write_tileset(tileset: TileSet, target: Target) -> None:
+    target.stream.write(_encoded(_element("tileset", tileset_document(tileset, target))))
+
+
+def _element(tag: str, node: Document) -> Element:
+    element = Element(tag)
+    for key, value in node.items():
+        if key in _LISTS:
+            wrapper, item = _LISTS[key]
+            parent = SubElement(element, wrapper) if wrapper else element
+            parent.extend([_element(item, child) for child in value])
+        elif isinstance(value, dict):
+            element.append(_element(key, value))
+        elif key == "image":
+            image = {_IMAGE[name]: _text(node[name]) for name in _IMAGE if name in node}
+            if "trans" in image:
+                image["trans"] = image["trans"].lstrip("#")
+            SubElement(element, "image", image)
+        elif key not in _IMAGE and (key != "type" or tag == "wangset"):
+            element.set(key, _text(value))
+    return element
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return ",".join(map(str, value))
+    text = str(int(value) if isinstance(value, bool) else value)
+    if _NOT_XML.search(text):
+        raise InputError(f"XML cannot hold the name {brief(text)}; rename it, or save as JSON")
+    return text
+
+
+def _encoded(root: Element) -> bytes:
+    indent(root, " ")
+    text = tostring(root, "unicode")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()

@@ -1,0 +1,87 @@
+"""`tilery wang autotile`: the tiles that draw a map of terrains."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from tilery._values import brief
+from tilery.errors import InputError, LimitError
+from tilery.formats.grids import Grid, read_grid
+from tilery.recipes.base import Result
+from tilery.recipes.options import (
+    FLAG,
+    REQUIRED,
+    TEXT,
+    Source,
+    Type,
+    integer,
+    option,
+    pair,
+    seed_option,
+)
+from tilery.recipes.wang.game import WithTileSet, pairs
+from tilery.wang.autotiling import place
+from tilery.wang.terrain import label_of
+from tilery.wang.variants import as_origin
+
+#: For a terrain map that a recipe holds by value.
+MAX_CELLS = 2**18
+
+
+def _read_terrain(value: object, name: str) -> object:
+    """Take a file, or rows. A row is a list of terrains, or text with a character for each."""
+    rows = re.split(r"\s*[/\n]\s*", value.strip()) if isinstance(value, str) else value
+    if not isinstance(rows, list | tuple):
+        return Source.read(value, name)
+    if not all(
+        isinstance(row, str | list | tuple) and 0 < len(row) == len(rows[0]) for row in rows or [""]
+    ):
+        raise InputError(f"a terrain map is a file, or equal rows like 010/111, not {brief(value)}")
+    if len(rows) * len(rows[0]) > MAX_CELLS:
+        raise LimitError(f"a recipe holds at most {MAX_CELLS:,} cells of terrain; use a file")
+    return tuple(row if isinstance(row, str) else tuple(map(str, row)) for row in rows)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Autotile(WithTileSet):
+    """Turn a map of terrains into tiles. For a corner set it gives corners, and otherwise cells."""
+
+    kind = "wang autotile"
+    example = "tilery wang autotile desert.tsx level.txt --legend '.=Desert,#=Brick' -o map.tmx"
+
+    terrain: Source | tuple[str | tuple[str, ...], ...] = option(
+        Type("FILE|ROWS", _read_terrain, accepts_file=True),
+        REQUIRED,
+        "An image, CSV, text or NPY file, or rows such as 010/111/010.",
+        positional=True,
+    )
+    legend: tuple[tuple[object, str], ...] | None = option(
+        pairs("VALUE=TERRAIN,...", ".=Grass,blue=Water", lambda value, name: str(value).strip()),
+        None,
+        "What the map's characters, numbers or colours stand for.",
+    )
+    nearest: bool = option(FLAG, False, "Where the set lacks a pattern, use the nearest.")
+    border: str | None = option(TEXT, None, "The terrain beyond the map; by default it carries on.")
+    wrap: bool = option(FLAG, False, "Make opposite sides match.")
+    origin: tuple[int, int] = option(
+        pair(integer(), "X,Y", "100,-40"), "0,0", "The first column and row, in a larger world."
+    )
+    seed: int = seed_option()
+
+    def run(self) -> Result:
+        tileset, legend, origin = self.tiles, dict(self.legend or ()), as_origin(self.origin[::-1])
+        codes, values = self._grid()
+        labels = np.array([label_of(tileset, value, legend) for value in values], np.uint8)[codes]
+        border = None if self.border is None else label_of(tileset, self.border, legend)
+        cells, substituted = place(
+            tileset, labels, self.seed, self.nearest, border, self.wrap, origin
+        )
+        return self.map_result(cells, {"seed": self.seed, "substituted": substituted}, origin)
+
+    def _grid(self) -> Grid:
+        if isinstance(self.terrain, Source):
+            return read_grid(self.terrain.file)
+        values: dict[str, int] = {}
+        codes = [[values.setdefault(cell, len(values)) for cell in row] for row in self.terrain]
+        return Grid(np.array(codes, np.int32), tuple(values))

@@ -1,0 +1,74 @@
+"""The built-in art, and swatches, as tile sets that games can use."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from tilery.formats.raster import checked_size, render
+from tilery.model.atlas import Atlas, Picture, Pixels
+from tilery.model.colour import Colour
+from tilery.model.tilemap import EMPTY, Cells, assemble
+from tilery.model.tileset import TileSet
+from tilery.wang.draw import Art, Drawing
+from tilery.wang.sheets import sheet_set
+from tilery.wang.swatches import in_rows, swatch_map
+
+
+def tile_bitmaps(art: Art, drawings: list[Drawing], size: int, background: Colour = 0) -> Pixels:
+    """Draw tiles as an array (n + 1, size, size, 4). The last is blank, for `EMPTY` cells."""
+    cells = in_rows(len(drawings) + 1)
+    cells[cells == len(drawings)] = EMPTY
+    rows, columns = cells.shape
+    scene = art.scene(drawings, cells, background=background)
+    sheet = render(replace(scene, pixels=(columns * size, rows * size)))
+    bitmaps = sheet.reshape(rows, size, columns, size, 4).swapaxes(1, 2).reshape(-1, size, size, 4)
+    return bitmaps[: len(drawings) + 1]
+
+
+def art_set(
+    art: Art, drawings: list[Drawing], sheet: Cells, size: int, margin: int = 0, spacing: int = 0
+) -> TileSet:
+    """Make a set whose sheet shows `drawings` as `sheet` lays them out, `size` pixels each."""
+    height, width = (n * (size + spacing) - spacing for n in sheet.shape)
+
+    @cache
+    def pixels() -> Pixels:
+        checked_size(width + 2 * margin, height + 2 * margin)
+        bitmaps = tile_bitmaps(art, drawings, size, art.ground)
+        bitmaps[-1] = 0
+        spaced = np.pad(bitmaps, ((0, 0), (0, spacing), (0, spacing), (0, 0)))
+        return np.pad(assemble(spaced, sheet)[:height, :width], ((margin,), (margin,), (0,)))
+
+    picture = Picture((width + 2 * margin, height + 2 * margin), pixels)
+    atlas = Atlas(art.style, (size, size), picture, margin, spacing)
+    tiles, marks = np.array([*drawings, Drawing(EMPTY)]).T[:, sheet]
+    tileset = sheet_set(atlas, tiles, art.scheme)
+    first = art.scheme.colours - len(tileset.terrains)
+    return replace(
+        tileset,
+        terrains=tuple(
+            t._replace(colour=art.inks.of(n)) for n, t in enumerate(tileset.terrains, first)
+        ),
+        # A tile with a piece of a route on it belongs only where it was placed.
+        probabilities=tileset.probabilities * (marks.ravel()[tileset.ids] == 0),
+    )
+
+
+def with_swatches(tileset: TileSet, colours: Sequence[Colour], size: int) -> TileSet:
+    """Give art to a set that has none. Its ids must count its drawn tiles."""
+    sheet = in_rows(len(tileset.ids))
+    extent = (sheet.shape[1] * size, sheet.shape[0] * size)
+
+    @cache
+    def pixels() -> Pixels:
+        scene = swatch_map(tileset.kind, tileset.tiles.patterns, sheet, colours)
+        return render(replace(scene, pixels=extent))
+
+    terrains = zip(tileset.terrains, colours[1:], strict=True)
+    return replace(
+        tileset,
+        terrains=tuple(terrain._replace(colour=colour) for terrain, colour in terrains),
+        atlas=Atlas(tileset.name, (size, size), Picture(extent, pixels)),
+    )

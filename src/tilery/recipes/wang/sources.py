@@ -1,0 +1,138 @@
+"""Where a job's tile set comes from: a file, an upload, a built-in name or a list of edges."""
+
+import hashlib
+import json
+import posixpath
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from tilery._values import as_choice, brief
+from tilery.errors import InputError
+from tilery.formats.edge_lists import edges_from_json, read_csv_edges
+from tilery.formats.files import read_bytes
+from tilery.formats.images import IMAGES, decode_image
+from tilery.formats.tiled.reader import Resolver, TiledFile, read_tiled
+from tilery.formats.tiled.syntax import is_xml
+from tilery.model.atlas import Picture
+from tilery.model.tileset import TileSet
+from tilery.recipes.options import Source, Type
+from tilery.wang.art import STYLES
+from tilery.wang.classics import CLASSICS
+from tilery.wang.layouts import LAYOUTS, layout
+from tilery.wang.scheme import Scheme
+from tilery.wang.sheets import cut_sheet
+
+BUILT_IN = (*STYLES, *CLASSICS)
+#: A kind of set also names its packed layout.
+SHEET_LAYOUTS = ("edge", "corner", "blob", *LAYOUTS)
+
+
+@dataclass(frozen=True)
+class Upload(Source):
+    """A tile set that came as bytes, with the files that it needs. Nothing is read from disk.
+
+    >>> upload = Upload.of("tiles.csv", {"tiles.csv": b"0,0,0,0"})
+    >>> len(open_sets(upload)[0])
+    1
+    """
+
+    name: str = field(default="", compare=False)
+    #: By name, without folders.
+    files: Mapping[str, bytes] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, name: str, files: Mapping[str, bytes]) -> Self:
+        return cls(hashlib.sha256(files[name]).hexdigest(), None, name, files)
+
+    def resolve(self, reference: str) -> bytes:
+        if (name := posixpath.basename(reference)) not in self.files:
+            raise InputError(f"the tile set needs {brief(name)}; upload that file with it")
+        return self.files[name]
+
+
+def _read_tileset(value: object, name: str) -> object:
+    if isinstance(value, str):
+        return as_choice(value, "a tile set that is not a file", BUILT_IN)
+    if isinstance(value, list | tuple):
+        edges_from_json(value, "the tile set")
+        if all(isinstance(tile, list | tuple) for tile in value):
+            return tuple(map(tuple, value))
+    return Source.read(value, name)
+
+
+TILESET = Type("FILE|NAME", _read_tileset, BUILT_IN, accepts_file=True)
+
+
+def open_tiled(path: Path) -> TiledFile:
+    return read_tiled(read_bytes(path), path.parent.joinpath, str(path), path)
+
+
+def open_sets(
+    source: Source,
+    kind: str | None = None,
+    arrangement: str | None = None,
+    colours: int | None = None,
+    margin: int = 0,
+    spacing: int = 0,
+) -> list[TileSet]:
+    """Read every Wang set in a file. The other arguments describe a plain sheet image."""
+    resolve: Resolver
+    if isinstance(source, Upload):
+        name, path, data, resolve = source.name, None, source.files[source.name], source.resolve
+    else:
+        path = source.file
+        name, data, resolve = str(path), read_bytes(path), path.parent.joinpath
+    file = PurePosixPath(path.name if path else name)
+    stem = file.stem.encode(errors="replace").decode()
+    if file.suffix.lower() in IMAGES:
+        scheme, arrangement = _sheet_layout(name, kind, arrangement, colours)
+        picture = replace(Picture.of(decode_image(data, name)), path=path)
+        indices = layout(arrangement, kind=scheme.kind, colours=scheme.colours)
+        return [cut_sheet(picture, stem, indices, scheme, margin, spacing)]
+    if arrangement or colours or margin or spacing:
+        raise InputError(f"{name} describes itself; leave out layout, colours, margin and spacing")
+    if file.suffix.lower() in (".csv", ".tsv", ".txt"):
+        return [replace(read_csv_edges(data, name), name=stem)]
+    if not is_xml(data):
+        found = {"tilewidth": 0}
+        with suppress(ValueError, RecursionError):  # the Tiled reader words those refusals
+            found = json.loads(data)
+        if not isinstance(found, dict) or not {"tilewidth", "tilesets"} & found.keys():
+            return [replace(edges_from_json(found, name), name=stem)]
+    return read_tiled(data, resolve, name, path).sets
+
+
+def _sheet_layout(
+    name: str, kind: str | None, arrangement: str | None, colours: int | None
+) -> tuple[Scheme, str]:
+    if not kind and not arrangement:
+        raise InputError(
+            f"{name} is only an image; name its layout (--layout edge, corner, 7x7 or 6x8), or "
+            "give the Tiled tile set that uses it"
+        )
+    arrangement = as_choice(arrangement or "packed", "the layout", SHEET_LAYOUTS)
+    if arrangement not in LAYOUTS:
+        return Scheme.of(arrangement, colours), "packed"
+    return Scheme.of(kind or ("blob" if arrangement[0].isdigit() else "edge"), colours), arrangement
+
+
+def chosen(sets: list[TileSet], name: str | None) -> TileSet:
+    """Pick a set by its name or its number from 1; by default, the first that has tiles."""
+    if not sets:
+        raise InputError(
+            "the file has no Wang set; in Tiled, add a terrain set and label its tiles"
+        )
+    if name is None:
+        return next((one for one in sets if len(one.ids)), sets[0])
+    for matches in (
+        [one for one in sets if one.name == name],
+        [one for one in sets if one.name.strip().casefold() == name.strip().casefold()],
+        [one for number, one in enumerate(sets, 1) if str(number) == name.strip()],
+    ):
+        if len(matches) == 1:
+            return matches[0]
+    listing = ", ".join(f"{brief(one.name)} ({n})" for n, one in enumerate(sets[:12], 1))
+    raise InputError(f"{brief(name)} does not name just one set; choose from {listing}")

@@ -1,0 +1,94 @@
+"""A world without edges, made in any order, from any set that has a tile which repeats by itself.
+
+The world starts as that tile everywhere, which is valid. Each of three *layers* then cuts it into
+blocks and solves every block afresh, keeping the colours round its rim. The blocks of a layer are
+thus independent, and a block that defeats the search just stays as it was. Layers are staggered,
+so no seam of one survives the others. This follows Paul Merrell's "modifying in blocks", as Boris
+the Brave adapted it to infinite maps.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from tilery._progress import progress
+from tilery._random import key
+from tilery._values import DEFAULT_SEED, as_seed, brief
+from tilery.errors import InputError
+from tilery.model.tilemap import Cells
+from tilery.model.tileset import TileSet
+from tilery.wang.filling import checked_shape, usable
+from tilery.wang.solve.board import Board, Clock, Ints, Window
+from tilery.wang.solve.driver import Solver
+from tilery.wang.variants import as_origin
+
+BLOCK = 24
+LAYERS = 3
+#: How many self-repeating tiles to try as the start.
+TRIALS = 6
+
+
+class Endless:
+    """The endless map of a tile set and a seed.
+
+    >>> world = Endless(TileSet.from_edges([[0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1]]), seed=7)
+    >>> whole, part = world.chunk((40, 40), origin=(-20, 0)), world.chunk((5, 5), origin=(0, 10))
+    >>> bool((whole[20:25, 10:15] == part).all())
+    True
+    """
+
+    def __init__(self, tileset: TileSet, seed: int = DEFAULT_SEED) -> None:
+        self.seed, self._variants = as_seed(seed), usable(tileset)
+        self._rules = rules = self._variants.rules()
+        repeats = (rules.edges[:, :2] == rules.edges[:, 2:]).all(axis=1) & (rules.weights > 0)
+        if not repeats.any():
+            raise InputError(
+                f"no tile of {brief(tileset.name)} repeats by itself, as an endless map needs; "
+                "add one whose opposite sides match, or fill one map that wraps"
+            )
+        starts = sorted(np.flatnonzero(repeats).tolist(), key=lambda tile: -rules.weights[tile])
+        self._start: int = max(starts[:TRIALS], key=self._variety)
+
+    def chunk(self, shape: tuple[int, int], origin: tuple[int, int] = (0, 0)) -> Cells:
+        """Return the (rows, columns) cells from `origin`, as rows of `tileset.tiles`."""
+        origin = as_origin(origin)
+        patterns = self._patterns(self._start, self.seed, Window(*origin, *checked_shape(shape)))
+        return self._variants.choose(patterns, self.seed, origin)
+
+    def _variety(self, start: int) -> int:
+        """Score a start by the tiles that can grow from it, since some allow few or none."""
+        board = Board.free(self._rules, (BLOCK + 2, BLOCK + 2))
+        board.cells[:] = start
+        _redo(Solver(self._rules, board, 0, Clock(None)), Window(1, 1, BLOCK, BLOCK))
+        return len(np.unique(board.cells))
+
+    def _patterns(self, start: int, seed: int, wanted: Window) -> Ints:
+        covers = [wanted]
+        for layer in reversed(range(LAYERS)):
+            covers.insert(0, _cover(covers[0], layer * BLOCK // LAYERS))
+        top, left = covers[0].top - 1, covers[0].left - 1
+        board = Board.free(self._rules, (covers[0].height + 2, covers[0].width + 2))
+        board.cells[:] = start
+        solver = Solver(self._rules, board, 0, Clock(None))
+        with progress(sum(c.height * c.width for c in covers[:-1]) // LAYERS, "cells") as advance:
+            for layer, (y0, x0, height, width) in enumerate(covers[:-1]):
+                for y, x in product(range(y0, y0 + height, BLOCK), range(x0, x0 + width, BLOCK)):
+                    solver.reseed(key(seed, f"wang endless {layer} {y} {x}"))
+                    _redo(solver, Window(y - top, x - left, BLOCK, BLOCK))
+                    advance(BLOCK**2 // LAYERS)
+        y, x = wanted.top - top, wanted.left - left
+        return board.cells[y : y + wanted.height, x : x + wanted.width].copy()
+
+
+def _cover(window: Window, stagger: int) -> Window:
+    """Grow a window to whole blocks of a layer."""
+    top, left = (at - (at - stagger) % BLOCK for at in window[:2])
+    height, width = window.top + window.height - top, window.left + window.width - left
+    return Window(top, left, height + -height % BLOCK, width + -width % BLOCK)
+
+
+def _redo(solver: Solver, block: Window) -> None:
+    """Solve a block afresh; failing that, five overlapping blocks of half its size."""
+    if not solver.redo(block) and (half := block.height // 2) >= 3:
+        for down, across in ((0, 0), (0, half), (half, 0), (half, half), (half // 2, half // 2)):
+            _redo(solver, Window(block.top + down, block.left + across, half, half))

@@ -1,0 +1,12 @@
+"""The search behind `fill`. It knows tiles only as four edge colours and a weight.
+
+Four methods share one table of rules, and each takes over where the one before fails:
+
+- `kernels.sweep` lays whole rows without looking ahead.
+- `kernels.search` solves a window by propagation and backtracking.
+- `supertiles` joins the tiles of a rigid set into larger ones that have fewer dead ends.
+- `sat` hands a window to a SAT solver.
+
+`driver` chooses between them by counts of work, so the clock never changes a result, and `variety`
+makes a dull map again.
+"""

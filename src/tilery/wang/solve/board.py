@@ -1,0 +1,140 @@
+"""The state of a search.
+
+A *domain* is a set of tiles, as a bit for each in a row of 64-bit *words*. Sides are numbered N, E,
+S, W, so the side that faces side s is s ^ 2.
+"""
+
+import time
+from typing import NamedTuple, Self
+
+import numpy as np
+from numba.core import event
+from numpy.typing import NDArray
+
+from tilery._values import as_float
+from tilery.errors import GaveUpError, LimitError
+
+Bits = NDArray[np.uint64]
+Ints = NDArray[np.int32]
+
+#: A cell that is yet to be given a tile.
+UNSET = -2
+MAX_WORDS = 2**27
+DEFAULT_TIME_LIMIT = 60
+
+_COMPILING = event.TimingListener()
+event.register("numba:compiler_lock", _COMPILING)
+
+
+def packed(members: NDArray[np.bool_]) -> Bits:
+    """Turn the last axis, a flag for each tile, into a domain."""
+    padded = np.zeros((*members.shape[:-1], -(-members.shape[-1] // 64) * 64), np.bool_)
+    padded[..., : members.shape[-1]] = members
+    return np.packbits(padded, axis=-1, bitorder="little").view(np.uint64)
+
+
+def unpacked(domains: Bits, count: int) -> NDArray[np.bool_]:
+    return np.unpackbits(domains.view(np.uint8), -1, count, bitorder="little").view(np.bool_)
+
+
+def check_words(count: int) -> None:
+    if count > MAX_WORDS:
+        raise LimitError(
+            f"this search needs over {MAX_WORDS * 8 // 2**30} GB; use a smaller map or fewer tiles"
+        )
+
+
+class Rules(NamedTuple):
+    #: For each tile and side, its colour.
+    edges: Ints
+    weights: NDArray[np.float64]
+    #: For each side and colour, the domain of tiles that have it.
+    having: Bits
+    #: The words in a domain; None stands for one, and gets kernels compiled without that loop.
+    words: int | None
+
+    @classmethod
+    def of(cls, edges: NDArray[np.int64] | Ints, weights: NDArray[np.float64]) -> Self:
+        colours = np.empty(edges.shape, np.int32)
+        for axis in (0, 1):
+            inverse = np.unique(edges[:, axis::2], return_inverse=True)[1]
+            colours[:, axis::2] = inverse.reshape(-1, 2)
+        tiles, count = np.arange(len(edges))[:, None], int(colours.max()) + 1
+        words = -(-len(edges) // 64)
+        check_words(4 * count * words)
+        having = np.zeros((4, count, words), np.uint64)
+        bits = np.uint64(1) << (tiles % 64).astype(np.uint64)
+        np.bitwise_or.at(having, (np.arange(4), colours, tiles // 64), bits)
+        return cls(colours, np.array(weights, np.float64), having, words if words > 1 else None)
+
+
+class Board(NamedTuple):
+    #: For each cell: a tile, `UNSET`, or `EMPTY` if it is not part of the map.
+    cells: Ints
+    #: What each cell may hold whatever the search chooses, row by row; or one domain for them all.
+    allowed: Bits
+    wrap_rows: bool
+    wrap_columns: bool
+
+    @classmethod
+    def free(
+        cls, rules: Rules, shape: tuple[int, int], wraps: tuple[bool, bool] = (False, False)
+    ) -> Self:
+        usable = rules.weights > 0
+        for axis in (0, 1):
+            if wraps[axis] and shape[axis] == 1:  # each cell is its own neighbour
+                usable &= rules.edges[:, axis] == rules.edges[:, axis + 2]
+        return cls(np.full(shape, UNSET, np.int32), packed(usable[None]), *wraps)
+
+
+class Window(NamedTuple):
+    """A rectangle of cells. On a board that wraps, it may run over the seam."""
+
+    top: int
+    left: int
+    height: int
+    width: int
+
+    def grown(self, reach: int, board: Board) -> "Window":
+        rows, columns = board.cells.shape
+        top, height = _span(self.top - reach, self.height + 2 * reach, rows, board.wrap_rows)
+        left, width = _span(self.left - reach, self.width + 2 * reach, columns, board.wrap_columns)
+        return Window(top, left, height, width)
+
+
+NOWHERE = Window(0, 0, 0, 0)
+
+
+def _span(start: int, length: int, whole: int, wraps: bool) -> tuple[int, int]:
+    if wraps:
+        return (start % whole, length) if length < whole else (0, whole)
+    return max(start, 0), min(start + length, whole) - max(start, 0)
+
+
+class Problem(NamedTuple):
+    """The open cells of a window, cut loose from their board."""
+
+    domains: Bits
+    #: For each open cell and side, the open cell there, or -1.
+    links: Ints
+    #: Where each open cell is on the board, counted row by row.
+    places: Ints
+
+
+class Clock:
+    """A time limit. Compiling does not count, so a first run gives up no sooner than the next."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self.seconds = np.inf if seconds is None else as_float(seconds, "the time limit", 0)
+        self._start = _now()
+
+    def check(self) -> None:
+        if _now() - self._start > self.seconds:
+            raise GaveUpError(
+                f"gave up after {self.seconds:g} s, though there may be an answer; "
+                "raise the time limit, or try another seed or a smaller size"
+            )
+
+
+def _now() -> float:
+    return time.monotonic() - (_COMPILING.duration if _COMPILING.done else 0.0)

@@ -1,0 +1,202 @@
+"""Filling a board window by window, so that time and memory grow only with its area.
+
+The board is filled in reading order, a *core* at a time. Each core is solved together with a margin
+of unset cells that is then thrown away, so it leaves the next core room. Where that fails, the
+tiles within a growing *reach* of the core are erased and solved again with it.
+"""
+
+from collections.abc import Iterator
+from itertools import count, product
+from math import isqrt
+
+import numpy as np
+
+from tilery._progress import progress
+from tilery._random import draw
+from tilery.errors import ImpossibleError
+from tilery.model.tilemap import EMPTY
+from tilery.wang.solve import kernels, sat
+from tilery.wang.solve.board import NOWHERE, UNSET, Board, Clock, Problem, Rules, Window
+from tilery.wang.solve.kernels import IMPOSSIBLE, SOLVED, STUCK, Scratch
+from tilery.wang.solve.supertiles import supertiles
+
+CORE = 16
+MARGIN = 3
+#: The reach of each try at a core before the SAT solver is called.
+REACHES = (0, 0, 2, 2, 4, 4, 8, 8, 16)
+#: The work that a try may do for each of its cells: visits by the kernel, or SAT propagations.
+VISITS = 60
+PROPAGATIONS = 20_000
+
+
+class Solver:
+    """One search of one board. `Solver(...).complete()` fills it, or raises."""
+
+    def __init__(self, rules: Rules, board: Board, key: int, clock: Clock) -> None:
+        self.rules, self.board, self.clock = rules, board, clock
+        self.reseed(key)
+        self._words = rules.having.shape[2]
+        self._reserve(0)
+
+    def reseed(self, key: int) -> None:
+        self._keys = (draw(key, counter) for counter in count())
+
+    def complete(self, *, free: bool = False) -> None:
+        """Give every unset cell a tile. If `free`, nothing constrains the board but its size."""
+        for core in self._defeats():
+            if free and self._by_supertiles():
+                return
+            free = False
+            self._force(core)
+
+    def try_easily(self) -> bool:
+        """Like `complete`, but return False as soon as the kernels are defeated."""
+        return not any(self._defeats())
+
+    def settle(self) -> None:
+        """Spread the board's constraints, so that the search sees them coming."""
+        side = max(2 * CORE, isqrt(2**18 // self._words))
+        for top, left in product(*(range(0, whole, side) for whole in self.board.cells.shape)):
+            window = Window(top, left, side, side).grown(CORE, self.board)
+            problem, _ = self._load(window)
+            if self._search(problem, visits=0) == IMPOSSIBLE:
+                raise self._impossible(problem)
+            self.board.allowed[problem.places] = problem.domains
+
+    def at_once(self, *, limited: bool, pieces: sat.Literals | None = None) -> bool:
+        """Solve the whole board as one problem. Return False if a `limited` search runs out."""
+        whole = Window(0, 0, *self.board.cells.shape)
+        problem, _ = self._load(whole)
+        if pieces is None:
+            status = self._decide(problem, limited)
+        else:
+            status = sat.solve(self.rules, problem, next(self._keys), self.clock, pieces=pieces)
+        return self._accept(status, problem, False, whole)
+
+    def redo(self, window: Window) -> bool:
+        """Try to replace the tiles in a window, keeping the colours round its rim."""
+        problem, _ = self._load(window, erased=window)
+        return self._accept(self._search(problem), problem, True, window)
+
+    def _defeats(self) -> Iterator[Window]:
+        """Fill the board with the kernels, yielding each core that they cannot."""
+        (rows, columns), top = self.board.cells.shape, 0
+        with progress(rows * columns, "cells") as advance:
+            while top < rows:
+                if (done := self._sweep(top)) == top:
+                    done = min(top + CORE, rows)
+                    for left in range(0, columns, CORE):
+                        core = Window(top, left, done - top, min(CORE, columns - left))
+                        if not self._mend(core):
+                            yield core
+                advance((done - top) * columns)
+                top = done
+
+    def _load(
+        self, window: Window, erased: Window = NOWHERE, board: Board | None = None
+    ) -> tuple[Problem, bool]:
+        """Cut out a problem, valid until the next. Say too whether it leans on earlier choices."""
+        if window.height * window.width > len(self._numbers):
+            self._reserve(window.height * window.width)
+        size, leans = kernels.load(
+            self.rules, board or self.board, window, erased, self._room, self._numbers
+        )
+        domains, links, places = self._room
+        return Problem(domains[:size], links[:size], places[:size]), leans
+
+    def _search(self, problem: Problem, visits: int = VISITS) -> int:
+        budget = min(visits * (len(problem.places) + 100), 2**23 // self._words)
+        rules, key = self.rules, next(self._keys)
+        status = kernels.search(rules, rules.words, problem, self._scratch, key, budget)
+        self.clock.check()
+        return status
+
+    def _mend(self, core: Window) -> bool:
+        """Try to fill a core with the kernel alone."""
+        for reach in REACHES:
+            erased = core.grown(reach, self.board) if reach else NOWHERE
+            problem, leans = self._load(core.grown(reach + MARGIN, self.board), erased)
+            if self._accept(self._search(problem), problem, leans, core):
+                return True
+        return False
+
+    def _force(self, core: Window) -> None:
+        """Fill a core by whatever it takes, doubling the reach until it covers the board."""
+        for doublings in count():
+            erased = core.grown(REACHES[-1] // 2 << doublings, self.board)
+            window = erased.grown(MARGIN, self.board)
+            problem, leans = self._load(window, erased)
+            if self._accept(self._decide(problem, leans), problem, leans, erased):
+                return
+            # Perhaps no earlier choice is to blame.
+            blank = np.where(self.board.cells == EMPTY, np.int32(EMPTY), np.int32(UNSET))
+            problem, _ = self._load(window, board=self.board._replace(cells=blank))
+            if self._decide(problem, limited=True) == IMPOSSIBLE:
+                raise self._impossible(problem)
+
+    def _decide(self, problem: Problem, limited: bool) -> int:
+        """Try the kernel and then the SAT solver, which if not `limited` runs to the time limit."""
+        if (status := self._search(problem, visits=0)) != STUCK:
+            return status
+        settled = problem.domains.copy()
+        if (status := self._search(problem)) != STUCK:
+            return status
+        problem.domains[:] = settled
+        budget = PROPAGATIONS * len(problem.places) if limited else np.inf
+        return sat.solve(self.rules, problem, next(self._keys), self.clock, budget)
+
+    def _accept(self, status: int, problem: Problem, leans: bool, kept: Window) -> bool:
+        if status == SOLVED:
+            kernels.store(self.board, problem, kept)
+        elif status == IMPOSSIBLE and not leans:
+            raise self._impossible(problem)
+        return status == SOLVED
+
+    def _sweep(self, top: int) -> int:
+        """Lay as many rows as go easily, and return the next row to fill."""
+        rules, cells = self.rules, self.board.cells
+        rows, columns = cells.shape
+        bottom = min(rows, top + CORE + 2**20 // (columns * self._words))
+        if cells[top].max() >= 0:  # a wide repair came this far
+            return top
+        dead = np.empty((columns + 1, self._words), np.uint64)
+        reached = kernels.sweep(rules, rules.words, self.board, top, bottom, next(self._keys), dead)
+        self.clock.check()
+        if reached == bottom:
+            return int(bottom)
+        # The rows just above a failure are its likely cause.
+        done = max(top, reached - MARGIN)
+        undone = cells[done : reached + 1]
+        undone[undone >= 0] = UNSET
+        return done
+
+    def _by_supertiles(self) -> bool:
+        (usable,) = np.nonzero(self.rules.weights)
+        if not (found := supertiles(self.rules.edges[usable].astype(np.int64))):
+            return False
+        edges, blocks = found[0], usable[found[1]]
+        (rows, columns), (height, width) = self.board.cells.shape, blocks.shape[1:]
+        rules = Rules.of(edges, self.rules.weights[blocks].mean(axis=(1, 2)))
+        coarse = Board.free(rules, (-(-rows // height), -(-columns // width)))
+        try:
+            Solver(rules, coarse, next(self._keys), self.clock).complete()
+        except ImpossibleError:  # the rim of a map may need tiles that cannot be surrounded
+            return False
+        whole = blocks[coarse.cells].swapaxes(1, 2).reshape(len(coarse.cells) * height, -1)
+        self.board.cells[:] = whole[:rows, :columns]
+        return True
+
+    def _reserve(self, cells: int) -> None:
+        self._numbers, self._scratch = np.empty(cells, np.int32), Scratch.of(cells, self._words)
+        self._room = Problem(
+            np.empty((cells, self._words), np.uint64),
+            np.empty((cells, 4), np.int32),
+            np.empty(cells, np.int32),
+        )
+
+    def _impossible(self, problem: Problem) -> ImpossibleError:
+        y, x = np.divmod(problem.places, self.board.cells.shape[1])
+        return ImpossibleError(
+            f"impossible: no tiles fit rows {y.min()} to {y.max()}, columns {x.min()} to {x.max()};"
+            " add tiles, or loosen the pins, border or wrap"
+        )

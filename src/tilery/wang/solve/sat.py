@@ -1,0 +1,119 @@
+"""A problem as Boolean clauses, for the sets that defeat backtracking.
+
+There is a variable for each tile in each cell and for each colour on each link. That needs far
+fewer clauses than comparing tiles in pairs, and the solver learns about colours, which generalise.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilery.errors import GaveUpError
+from tilery.wang.solve.board import Clock, Problem, Rules, packed, unpacked
+from tilery.wang.solve.kernels import IMPOSSIBLE, SOLVED, STUCK
+
+#: Cells times tiles. The solver needs about 600 bytes for each.
+MAX_CHOICES = 2**22
+
+Literals = NDArray[np.int64]
+
+_SLICE = 10**6  # propagations between looks at the clock
+
+
+class _Variables:
+    def __init__(self) -> None:
+        self.count = 0
+
+    def new(self, rows: int, columns: int) -> Literals:
+        self.count += rows * columns
+        return np.arange(self.count - rows * columns, self.count).reshape(rows, columns) + 1
+
+    def at_most_one(self, rows: Literals) -> Iterator[Literals]:
+        """Allow one true variable in each row, by a ladder of "one of the first i is true"."""
+        seen = self.new(*rows[:, 1:].shape)
+        yield _implies(rows[:, :-1], seen)
+        yield _implies(seen[:, :-1], seen[:, 1:])
+        yield _implies(seen, -rows[:, 1:])
+
+
+def _implies(causes: Literals, effects: Literals) -> Literals:
+    return np.stack([-causes.ravel(), effects.ravel()], axis=1)
+
+
+def _matching(
+    rules: Rules, problem: Problem, tiles: Literals, variables: _Variables
+) -> Iterator[Literals]:
+    for side in (1, 2):
+        (cells,) = np.nonzero(problem.links[:, side] >= 0)
+        colours = variables.new(len(cells), int(rules.edges[:, side % 2 :: 2].max()) + 1)
+        yield from variables.at_most_one(colours)
+        yield colours
+        for ends, facing in ((cells, side), (problem.links[cells, side], side ^ 2)):
+            held, shown = tiles[ends], rules.edges[:, facing]
+            yield _implies(held, colours[:, shown])
+            for colour in range(colours.shape[1]):
+                yield np.column_stack([-colours[:, colour], held[:, shown == colour]])
+
+
+def _each_once(pieces: Literals, tiles: Literals, variables: _Variables) -> Iterator[Literals]:
+    yield from variables.at_most_one(tiles)
+    kinds = np.unique(pieces)
+    for piece in kinds:
+        uses = tiles[:, pieces == piece].reshape(1, -1)
+        yield from variables.at_most_one(uses)
+        if len(kinds) == len(tiles):  # implied, but only by a count that clauses are bad at
+            yield uses
+
+
+def solve(
+    rules: Rules,
+    problem: Problem,
+    key: int,
+    clock: Clock,
+    budget: float = np.inf,
+    pieces: Literals | None = None,
+) -> int:
+    """Narrow each domain to one tile, within `budget` propagations.
+
+    If `pieces` gives the piece that each tile is a turn of, no piece is used twice.
+    """
+    from pysat.solvers import Glucose4
+
+    if len(problem.places) * len(rules.edges) > MAX_CHOICES:
+        raise GaveUpError(
+            f"gave up: {len(problem.places):,} cells would have to be solved at once, though "
+            "there may be an answer; try another seed or a smaller size"
+        )
+    possible, variables = unpacked(problem.domains, len(rules.edges)), _Variables()
+    tiles = variables.new(*possible.shape)
+
+    def clauses() -> Iterator[Literals]:
+        yield -tiles[~possible, None]
+        yield tiles
+        yield from _matching(rules, problem, tiles, variables)
+        if pieces is not None:
+            yield from _each_once(pieces, tiles, variables)
+
+    with Glucose4() as solver:
+        for block in clauses():
+            for part in np.array_split(block, 1 + block.size // 10**5):
+                clock.check()
+                solver.append_formula(part.tolist())
+        # The solver leans towards a random map, which is where seeds and weights come in.
+        luck = np.random.default_rng(key).random(possible.shape) * rules.weights * possible
+        solver.set_phases(
+            np.where(luck == luck.max(axis=1)[:, None], tiles, -tiles).ravel().tolist()
+        )
+        answer = None
+        while answer is None:
+            clock.check()
+            if solver.accum_stats()["propagations"] > budget:
+                return STUCK
+            solver.prop_budget(_SLICE)
+            answer = solver.solve_limited(expect_interrupt=True)  # leaves Ctrl-C to Python
+        if not answer:
+            return IMPOSSIBLE
+        chosen = np.reshape(solver.get_model()[: tiles.size], tiles.shape) > 0
+    problem.domains[:] = packed(np.arange(tiles.shape[1]) == chosen.argmax(axis=1)[:, None])
+    return SOLVED

@@ -1,0 +1,72 @@
+"""Keeping maps varied.
+
+Filling in reading order is a Markov chain on rows, and some sets trap it: once a row is all
+background, or a short cycle, so is every row below. The trap nearly always depends on the direction
+of travel, so a dull map is made again from another corner.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tilery._random import draw
+from tilery.errors import ImpossibleError
+from tilery.model.tilemap import EMPTY
+from tilery.model.tileset import FLIPPED_PLACES, TRANSPOSE, flipped
+from tilery.wang.solve.board import UNSET, Board, Clock, Ints, Rules
+from tilery.wang.solve.driver import Solver
+
+PATCH = 5
+SAMPLES = 32
+DULL = 0.5
+TRIAL_SHAPE = (128, 128)
+
+
+def variety(cells: Ints) -> float:
+    """Sample small patches all over a map, and return the share that are unlike the others."""
+    if min(cells.shape) < 2 * PATCH:
+        return 1.0
+    patches = sliding_window_view(cells, (PATCH, PATCH))
+    down, across = (-(-length // SAMPLES) for length in patches.shape[:2])
+    sample = patches[::down, ::across].reshape(-1, PATCH**2)
+    sample = np.ascontiguousarray(sample[sample[:, PATCH**2 // 2] != EMPTY])
+    return (
+        len(set(sample.view(f"V{4 * PATCH**2}").ravel().tolist())) / len(sample)
+        if len(sample)
+        else 1.0
+    )
+
+
+def enliven(rules: Rules, board: Board, key: int, clock: Clock) -> None:
+    """Replace a finished board's tiles, if they are dull and another direction does far better."""
+    if (before := variety(board.cells)) >= DULL:
+        return
+
+    def score(start: Board, flips: int) -> tuple[float, Ints]:
+        solved = _solved_flipped(rules, start, flips, draw(key, flips), clock)
+        return (0.0, start.cells) if solved is None else (variety(solved), solved)
+
+    trial, worthwhile = Board.free(rules, TRIAL_SHAPE), 1.5 * before + 0.05
+    promise, best = max((score(trial, flips)[0], flips) for flips in range(1, 8))
+    if promise > worthwhile:
+        after, cells = score(board, best)
+        if after > worthwhile:
+            board.cells[:] = cells
+
+
+def _solved_flipped(rules: Rules, board: Board, flips: int, key: int, clock: Clock) -> Ints | None:
+    cells = np.where(board.cells == EMPTY, np.int32(EMPTY), np.int32(UNSET))
+    allowed = board.allowed
+    if len(allowed) > 1:
+        allowed = flipped(allowed.reshape(*cells.shape, -1), flips).reshape(allowed.shape).copy()
+    wraps = (board.wrap_rows, board.wrap_columns)[:: -1 if flips & TRANSPOSE else 1]
+    turned = Board(flipped(cells, flips).copy(), allowed, *wraps)
+    sides = FLIPPED_PLACES[flips, ::2] // 2
+    try:
+        if not Solver(
+            Rules.of(rules.edges[:, sides], rules.weights), turned, key, clock
+        ).try_easily():
+            return None
+    except ImpossibleError:  # a trial is larger than the map, or lacks its pins
+        return None
+    flipped(cells, flips)[:] = turned.cells
+    return cells
