@@ -83,6 +83,20 @@ def test_dxf_comments_and_a_3mf_entry_carry_recipes():
     assert read(stream.getvalue()) == RECIPE
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        '[gd_scene format=3]\nPAD a = "TAG"',
+        '<map a="PAD" b="TAG"/>',
+        '{"a": "TAG"}',
+        '{"a": "PAD", "b": "TAG"}',
+    ],
+)
+def test_game_maps_carry_a_tag(layout):
+    tag = recipe_tag(Target(BytesIO(), RECIPE))
+    assert read(layout.replace("PAD", " " * 10**5).replace("TAG", tag).encode()) == RECIPE
+
+
 def test_json_whose_keys_were_sorted():
     assert read(json.dumps({"a": 1, "recipe": RECIPE}).encode()) == RECIPE
 

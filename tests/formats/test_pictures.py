@@ -40,6 +40,13 @@ def test_black_tiles_leave_no_seams(look, tiling, suffix, bulge):
     assert look(tiling(bulge=bulge), suffix).max() == 0
 
 
+@each_vector_format
+def test_a_layer_can_keep_its_thin_gaps(look, suffix):
+    halves = [[Curve.rectangle(0, 0, 4.9, 10)], [Curve.rectangle(5.1, 0, 10, 10)]]
+    row = look(page(replace(Layer.of("a", halves, BLACK), seams=False)), suffix)[100, :, 0]
+    assert row.sum() / 255 == pytest.approx(4, abs=0.3)
+
+
 @each_format
 def test_y_points_up(look, suffix):
     corner = Layer.of("a", [[Curve.through([(0, 10), (4, 10), (0, 7)])]], RED)

@@ -26,8 +26,9 @@ PNG_SIGNATURE, PNG_KEYWORD = b"\x89PNG\r\n\x1a\n", b"tilery"
 SVG_NAMESPACE = "urn:tilery"
 
 _TAG = "tilery-recipe:"
-_TAGGED = re.compile(_TAG.encode() + rb'([\w.~%{}\[\]:,"-]+)')
+_TAGGED = re.compile(_TAG.encode() + rb"([\w.~%{}\[\]:,-]+)")
 _LEADING_MEMBER = re.compile(r'\s*\{\s*(?:"type"\s*:\s*"\w*"\s*,\s*)?"recipe"\s*:\s*')
+_TILED_START = re.compile(rb"<(?:map|tileset)\s|" + _TAG.encode() + rb"\{%22")
 _3MF_ENTRY = "Metadata/recipe.json"
 _BLOCK_BYTES = 2**16
 
@@ -51,10 +52,10 @@ def recipe_member(target: Target) -> dict[str, object]:
 
 
 def recipe_tag(target: Target) -> str:
-    """Write the recipe, if there is one, as a word that needs no escaping in PDF or XML."""
+    """Write the recipe, if there is one, as a word that needs no escaping in any format."""
     if target.recipe is None:
         return ""
-    return _TAG + quote(json.dumps(target.recipe, separators=(",", ":")), safe='{}[]:,"')
+    return _TAG + quote(json.dumps(target.recipe, separators=(",", ":")), safe="{}[]:,")
 
 
 def read_recipe(path: Path) -> object:
@@ -80,8 +81,8 @@ def read_recipe(path: Path) -> object:
             ) from None
     if not isinstance(recipe, dict):
         raise InputError(
-            f"{path} holds no recipe; pass a recipe in JSON, or an SVG, PNG, PDF, GIF, WebP, JSON, "
-            "GeoJSON, NPZ, DXF or 3MF file that Tilery wrote"
+            f"{path} holds no recipe; pass a recipe in JSON, or a file that Tilery wrote as SVG, "
+            "PNG, PDF, GIF, WebP, JSON, GeoJSON, NPZ, DXF or 3MF, or for Tiled or Godot"
         )
     return recipe
 
@@ -101,10 +102,15 @@ def _find(stream: BinaryIO) -> object:
         text = _in_zip(stream)
     elif head.startswith(b"999"):
         text = _in_dxf(head + stream.read(MAX_RECIPE_BYTES))
+    elif head.startswith(b"[gd_") or _TILED_START.search(head[:1024]):
+        text = _in_either_end(stream)
     elif first == "<":
         text = _in_svg(head, stream)
     elif first in ("{", "/", "#", "`"):  # the parser will point at a comment or a code fence
-        return _in_json(head + stream.read(MAX_RECIPE_BYTES), encoding)
+        data = head + stream.read(MAX_RECIPE_BYTES)
+        if (recipe := _in_json(data, encoding)) is not None:
+            return recipe
+        text = _untagged(data)  # Tiled sorts the keys of a map that it saves
     return text and json.loads(text)
 
 

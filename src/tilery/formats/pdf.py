@@ -92,7 +92,7 @@ class _Page:
 
     def coat(self, layer: Layer, coat: Coat) -> Content:
         box, places = self.scene.box, decimals(self.scene, layer)
-        seam = seam_width(self.scene, coat)
+        seam = seam_width(self.scene, layer, coat)
         colour, width = layer.stroke if layer.stroke and coat.stroked else (0xFF, seam)
 
         def head(fill: Colour) -> str:

@@ -99,7 +99,7 @@ def _head(scene: Scene, target: Target) -> str:
     if target.recipe is not None:
         recipe = _text(json.dumps(target.recipe))
         text += f'<metadata><recipe xmlns="{SVG_NAMESPACE}">{recipe}</recipe></metadata>\n'
-    if any(seam_width(scene, coat) for layer in scene.layers for coat in coats(layer)):
+    if any(seam_width(scene, layer, coat) for layer in scene.layers for coat in coats(layer)):
         text += _SEAM_STYLE
     if alpha(scene.background):
         text += f'<rect width="{width}" height="{height}"{_paint("fill", scene.background)}/>\n'
@@ -131,13 +131,13 @@ def _coat_style(scene: Scene, layer: Layer, coat: Coat) -> str:
         # As the opacity of the group, so that an edge that two shapes share is no darker.
         opacity = f' opacity="{alpha(colour):.3g}"' if alpha(colour) < 1 else ""
         return f'{_paint("stroke", colour | 0xFF)} stroke-width="{number(width)}"{opacity}'
-    if width := seam_width(scene, coat):
+    if width := seam_width(scene, layer, coat):
         return f' class="seamless" stroke-width="{number(width)}"'
-    return ' shape-rendering="crispEdges"'
+    return ' shape-rendering="crispEdges"' if scene.in_mm and layer.seams else ""
 
 
 def _paths(scene: Scene, layer: Layer, coat: Coat, places: int) -> Iterator[memoryview]:
-    seams = seam_width(scene, coat)
+    seams = seam_width(scene, layer, coat)
 
     def head(fill: Colour) -> str:
         seam = _paint("stroke", fill) if seams and alpha(fill) == 1 else ""

@@ -110,13 +110,13 @@ def steps(shapes: Sequence[Shape], places: int, longest_arc: float) -> Steps:
     )
 
 
-def seam_width(scene: Scene, coat: Coat) -> float:
+def seam_width(scene: Scene, layer: Layer, coat: Coat) -> float:
     """Return the width of the stroke, in each fill's own colour, that closes a coat's seams.
 
     Renderers blend abutting fills one at a time, so the page shows through between them. A cutter
     would follow these strokes, so a drawing at true size gets none.
     """
-    if coat.stroked or scene.in_mm:
+    if coat.stroked or scene.in_mm or not layer.seams:
         return 0.0
     drawn = [shape for shape in coat.shapes if shape][:64]
     size = max(float(np.ptp(curve.points, axis=0).max()) for shape in drawn for curve in shape)

@@ -123,6 +123,9 @@ class Layer:
     placements: Callable[[], Iterable[Placements]] = tuple
     stroke: Stroke | None = None
     labels: Sequence[Label] = ()
+    #: Whether SVG and PDF should fatten unstroked fills by about a pixel, to close the seams that
+    #: other renderers leave between them. Art with thin gaps is better without.
+    seams: bool = True
 
     @classmethod
     def of(
