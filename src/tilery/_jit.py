@@ -19,6 +19,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 from tilery import _progress
 
@@ -43,6 +44,11 @@ def helper(function: F) -> F:
         error_model="numpy", forceinline=True, no_cfunc_wrapper=True, no_cpython_wrapper=True
     )(function)
     return cast(F, compiled)
+
+
+def formula(function: F) -> F:
+    """Let kernels call `function`, which stays plain Python for callers with exact numbers."""
+    return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
 
 
 @cache

@@ -8,11 +8,13 @@ import numbers
 import re
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
+from fractions import Fraction
 
 from tilery.errors import InputError
 
 DEFAULT_SEED = 1
 MAX_DIGITS = 101
+_RATIO = re.compile(r"[-+]?\d{1,999}/[1-9]\d{0,999}")
 
 
 def brief(value: object) -> str:
@@ -51,6 +53,16 @@ def as_decimal(value: object, what: str) -> Decimal:
     if number and not -400 < number.adjusted() < MAX_DIGITS:
         raise InputError(f"{what} is {number:.3g}; use a number of at most {MAX_DIGITS} digits")
     return number
+
+
+def as_fraction(value: object, what: str) -> Fraction:
+    """Read a number exactly, as a decimal or as a ratio such as 1/3."""
+    if isinstance(value, str) and _RATIO.fullmatch(value.strip()):
+        value = Fraction(value)
+    if isinstance(value, Fraction):
+        as_decimal(round(value), what)  # which refuses one that is too large
+        return value
+    return Fraction(as_decimal(value, what))
 
 
 def _in_range(number: float, what: str, low: float, high: float) -> None:

@@ -1,0 +1,105 @@
+"""The part of the tiling round an origin, in numbers small enough for kernels.
+
+Python's integers find the few supertiles there, the *roots*, and an *anchor* among their tiles.
+Kernels measure everything from that anchor, so the plane has no edge.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tilery.aperiodic.ancestry import Ancestry, Position
+from tilery.aperiodic.nodes import NODE, Nodes, Paths, Plane
+from tilery.aperiodic.projection import Origin, Projection
+from tilery.aperiodic.ring import PRECISION
+
+_ONE = 1 << PRECISION
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    origin: Origin
+    #: The roots cover every point within this distance of the origin, along both axes.
+    reach: float
+    anchor: Position
+    plane: Plane
+    level: int
+    roots: Nodes
+    #: For each root, the slots above it, up to an ancestor that they all share.
+    above: Paths
+
+    @property
+    def depth(self) -> int:
+        """The length of a path from a tile to that ancestor."""
+        return self.level + 1 + len(self.above[0])
+
+
+class _Far(NamedTuple):
+    state: int
+    at: Position
+    above: bytes
+
+
+def find_frame(ancestry: Ancestry, projection: Projection, origin: Origin, reach: float) -> Frame:
+    """Find supertiles that cover `reach` round `origin`. The anchor depends on the origin alone."""
+    distance = max(abs(float(part)) for part in origin)
+    if distance:  # the descent to the anchor passes through every level anyway
+        reach = 2 * projection.reach
+    level, clearance = _covering_ancestor(ancestry, projection, distance * (1 + 1e-9) + reach)
+    roots = [_Far(*ancestry.ancestor(level), b"")]
+    if level > projection.top:
+        roots = _descend(projection, roots, level, projection.top, origin, reach)
+        level = projection.top
+    elif not distance:
+        reach = clearance
+    anchor = _descend(projection, roots, level, -1, origin, 0)[0].at if distance else (0, 0, 0, 0)
+    nodes = [
+        (*(p - q for p, q in zip(at, anchor, strict=True)), state, 0) for state, at, _ in roots
+    ]
+    above = np.array([list(root.above) for root in roots], np.uint8)
+    plane = projection.plane(anchor, origin)
+    return Frame(origin, reach, anchor, plane, level, np.array(nodes, NODE), above)
+
+
+def _covering_ancestor(
+    ancestry: Ancestry, projection: Projection, distance: float
+) -> tuple[int, float]:
+    """Find an ancestor whose outline stays over `distance` from (0, 0), and say how far."""
+    level = max(projection.level_of(4 * distance), 2 * projection.fine_depth)
+    while True:
+        state, at = ancestry.ancestor(level)
+        slide = [fixed / _ONE for fixed in projection.fixed(at)] * 2
+        gaps = (projection.rim(level, state) + slide) * (1, 1, -1, -1)
+        if (clearance := float(gaps.max(1).min())) > distance:
+            return level, clearance
+        level += 1
+
+
+def _descend(
+    projection: Projection, nodes: list[_Far], top: int, bottom: int, origin: Origin, reach: float
+) -> list[_Far]:
+    """Replace supertiles of level `top` by their descendants of level `bottom` near `origin`."""
+    origin_x, origin_y = (math.floor(value * _ONE) for value in origin)
+    for level in range(top, bottom, -1):
+        children, near = _children(projection, level), []
+        for state, at, above in nodes:
+            fixed_x, fixed_y = projection.fixed(at)
+            x, y = (origin_x - fixed_x) / _ONE, (origin_y - fixed_y) / _ONE
+            for (x0, y0, x1, y1), slot, child_state, (xu, xv, yu, yv) in children[state]:
+                if x0 - reach < x < x1 + reach and y0 - reach < y < y1 + reach:
+                    child_at = at[0] + xu, at[1] + xv, at[2] + yu, at[3] + yv
+                    near.append(_Far(child_state, child_at, bytes([slot]) + above))
+        nodes = near
+    return nodes
+
+
+@lru_cache(maxsize=2048)
+def _children(projection: Projection, level: int) -> list[list[Any]]:
+    """By state, each child's bounds, slot, state and offset: as lists, for Python's sake."""
+    table = projection.hierarchy[level]
+    columns = projection.descendants(level, 1), table.slots, table.states, table.offsets
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return [[child for child in zip(*row, strict=True) if child[1] >= 0] for row in rows]

@@ -1,0 +1,138 @@
+"""Random access: the tile under each of many points, with its path.
+
+The search goes down from a root. Supertiles are too ragged to test directly, so each state has a
+coarse *map*, a square of cells that each list the children reaching into them. The rare wrong turn
+is undone by backtracking.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilery._jit import kernel
+from tilery.aperiodic.frame import Frame
+from tilery.aperiodic.nodes import (
+    NODE,
+    Floats,
+    Nodes,
+    Paths,
+    Plane,
+    encloses,
+    estimate,
+    slide,
+    trace,
+)
+from tilery.aperiodic.projection import Projection
+
+_CELLS = 24
+_MAP = np.dtype(
+    [
+        ("x0", np.float64),
+        ("y0", np.float64),
+        ("x_scale", np.float64),
+        ("y_scale", np.float64),
+        ("children", np.uint16, (_CELLS, _CELLS)),  # a bit for each child
+    ],
+    align=True,
+)
+_LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(1 << 10)], np.int8)
+
+
+class _Atlas(NamedTuple):
+    """Both are indexed by level and then by state."""
+
+    maps: NDArray[np.void]
+    members: Nodes
+
+
+def locate(points: Floats, frame: Frame, projection: Projection) -> tuple[Nodes, Paths]:
+    """Find the tile under each of (n, 2) `points`, which the frame must cover, and its path."""
+    maps, members = _atlas(projection, frame.level)
+    tiles, paths = np.empty(len(points), NODE), np.empty((len(points), frame.depth), np.uint8)
+    stack, ring = np.empty(frame.level + 2, NODE), np.empty((1, *projection.outlines.shape[1:]))
+    outlines, plane = projection.outlines, frame.plane
+    _search(
+        points, frame.roots, frame.above, maps, members, outlines, plane, stack, ring, tiles, paths
+    )
+    return tiles, paths
+
+
+@lru_cache(maxsize=16)
+def _atlas(projection: Projection, top: int) -> _Atlas:
+    maps = np.stack([_maps(projection, level) for level in range(top + 1)])
+    members = np.zeros((top + 1, *projection.table(1).members.shape), NODE)
+    for level in range(top + 1):
+        table = projection.table(level).members
+        members[level, :, : table.shape[1]] = table
+    return _Atlas(maps, members)
+
+
+@lru_cache(maxsize=256)
+def _maps(projection: Projection, level: int) -> NDArray[np.void]:
+    bounds = projection.bounds(level)
+    low, scale = bounds[:, :2], _CELLS / (bounds[:, 2:] - bounds[:, :2])
+    maps = np.zeros(len(bounds), _MAP)
+    (maps["x0"], maps["y0"]), (maps["x_scale"], maps["y_scale"]) = low.T, scale.T
+
+    boxes = projection.descendants(level, projection.fine_depth)
+    spans = ((boxes - np.tile(low, 2)[:, None]) * np.tile(scale, 2)[:, None])[..., None]
+    cells = np.arange(_CELLS)
+    covered = (spans[:, :, :2] < cells + 1.001) & (cells - 0.001 < spans[:, :, 2:])
+    count = projection.offsets(level).shape[1]
+    by_child = covered.reshape(len(bounds), count, -1, 2, _CELLS).astype(np.float32)
+    reached = by_child[..., 0, :].swapaxes(-1, -2) @ by_child[..., 1, :] > 0
+    maps["children"] = (reached << np.arange(count, dtype=np.uint16)[:, None, None]).sum(1)
+    return maps
+
+
+@kernel
+def _search(
+    points: Floats,
+    roots: Nodes,
+    above: Paths,
+    maps: NDArray[np.void],
+    members: Nodes,
+    outlines: Floats,
+    plane: Plane,
+    stack: Nodes,
+    ring: Floats,
+    tiles: Nodes,
+    paths: Paths,
+) -> None:
+    """`stack[k]` is the supertile of level k being searched, marked with its untried children."""
+    top = len(maps) - 1
+    for i in range(len(points)):
+        x, y, tile = points[i, 0], points[i, 1], tiles[i]
+        root, level = -1, top + 1
+        while True:
+            if level > top:
+                root += 1
+                assert root < len(roots), "the frame does not cover the point"
+                stack[top] = roots[root]
+                node = stack[top]
+            else:
+                parent = stack[level]
+                if parent.mark == 0:
+                    level += 1
+                    continue
+                member = members[level, parent.state, _LOWEST_BIT[parent.mark]]
+                parent.mark &= parent.mark - 1
+                paths[i, level] = member.mark
+                node = stack[level - 1] if level else tile
+                slide(node, parent, member)
+                node.state = member.state
+                if level == 0:
+                    trace(tile, outlines, plane, ring, 0)
+                    if encloses(ring, x, y):
+                        break
+                    continue
+            level -= 1
+            chart = maps[level, node.state]
+            column = (x - estimate(plane.x, node.xu, node.xv) - chart.x0) * chart.x_scale
+            row = (y - estimate(plane.y, node.yu, node.yv) - chart.y0) * chart.y_scale
+            on_chart = (column >= 0) & (column < _CELLS) & (row >= 0) & (row < _CELLS)
+            node.mark = chart.children[np.uintp(column), np.uintp(row)] if on_chart else 0
+        for k in range(above.shape[1]):
+            paths[i, top + 1 + k] = above[root, k]

@@ -1,0 +1,313 @@
+"""An infinite tiling, and the ways to ask for parts of it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tilery._parallel import run_shards
+from tilery._values import (
+    DEFAULT_SEED,
+    as_choice,
+    as_float,
+    as_fraction,
+    as_int,
+    as_parts,
+    as_seed,
+    brief,
+)
+from tilery.aperiodic import CHUNK_TILES, MAX_TILES, METHODS, descent
+from tilery.aperiodic.ancestry import Ancestry, write
+from tilery.aperiodic.colouring import colouring
+from tilery.aperiodic.families import FAMILIES
+from tilery.aperiodic.frame import Frame, find_frame
+from tilery.aperiodic.hierarchy import hierarchy
+from tilery.aperiodic.locate import locate
+from tilery.aperiodic.nodes import Nodes, join, positions
+from tilery.aperiodic.patch import Patch
+from tilery.aperiodic.projection import Origin, Pose, project
+from tilery.aperiodic.ring import Surd
+from tilery.aperiodic.tile import Tile
+from tilery.aperiodic.walks import MARGIN, Walk
+from tilery.aperiodic.windows import BoxWindow, Window, as_box
+from tilery.errors import InputError, LimitError
+
+if TYPE_CHECKING:
+    from shapely import Geometry
+
+Region: TypeAlias = "Sequence[float] | Geometry"
+Place = Sequence[float | Fraction | str]
+Keep = Literal["overlap", "inside"]
+Method = Literal["bulk", "flood", "raster"]
+P = TypeVar("P", bound=Patch)
+
+_FRAMES_KEPT = 64
+
+
+class World(Generic[P]):
+    """One infinite tiling. The arguments are those of `tilery.tiling`."""
+
+    def __init__(
+        self,
+        patch_type: type[P],
+        family: str,
+        seed: int = DEFAULT_SEED,
+        start: str | None = None,
+        a: float | None = None,
+        b: float | None = None,
+        colours: int = 4,
+    ) -> None:
+        self.family, self.seed = as_choice(family, "the family", FAMILIES), as_seed(seed)
+        self.rules = FAMILIES[self.family].rules
+        self.hierarchy = hierarchy(self.rules)
+        self.ancestry = Ancestry(self.hierarchy, self.seed, start)
+        self.projection = project(self.hierarchy, *self._edge_lengths(a, b))
+        self.colouring = colouring(self.hierarchy, as_int(colours, "the number of colours"))
+        self._patch_type = patch_type
+        self._frames: dict[Origin, Frame] = {}
+        #: The arguments that make this world again.
+        self.arguments: dict[str, Any] = {
+            "family": self.family,
+            "seed": self.seed,
+            "start": start and write(self.hierarchy, self.ancestry.given),
+            "a": None if a is None else float(self.projection.a),
+            "b": None if b is None else float(self.projection.b),
+            "colours": self.colouring.count,
+        }
+
+    def _edge_lengths(self, *given: float | None) -> list[Surd]:
+        family = FAMILIES[self.family]
+        if given == (None, None):
+            return [family.a, family.b]
+        if self.rules.parity_of_a is None:
+            raise InputError(
+                f"{self.family} tiles have one shape; a and b are for hats and Spectres"
+            )
+        lengths = [
+            default if value is None else Surd(Fraction(as_float(value, name, 0, 1e6)))
+            for name, value, default in zip("ab", given, (family.a, family.b), strict=True)
+        ]
+        shorter, longer = sorted(map(float, lengths))
+        if longer < 1e-6 or 0 < shorter < longer * 1e-6:
+            raise InputError(
+                "a and b must be at least 0.000001, and within a million times each other; "
+                "one of them may be exactly 0"
+            )
+        return lengths
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, World) and self.arguments == other.arguments
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.arguments.values()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._patch_type, *self.arguments.values())
+
+    def __repr__(self) -> str:
+        shown = {name: value for name, value in self.arguments.items() if value is not None}
+        return f"tiling({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
+
+    @property
+    def poses(self) -> list[Pose]:
+        """Every way that a tile can lie."""
+        return self.projection.poses
+
+    def patch(
+        self,
+        region: Region,
+        *,
+        origin: Place = (0, 0),
+        keep: Keep = "overlap",
+        method: Method = "bulk",
+        max_tiles: int = MAX_TILES,
+    ) -> P:
+        """Return every tile that overlaps a box (x0, y0, x1, y1) or a Shapely polygon.
+
+        The region and the vertices are measured from `origin`, which is exact, and may be up to
+        10¹⁰⁰ away. `keep="inside"` keeps only whole tiles. Every `method` finds the same tiles.
+
+        >>> import tilery
+        >>> world = tilery.tiling("spectre", seed=1)
+        >>> far = world.patch((0, 0, 20, 20), origin=(10**30, 0))
+        >>> len(far) > len(world.patch((0, 0, 20, 20), origin=(10**30, 0), keep="inside")) > 0
+        True
+        """
+        window, frame = self.view(region, origin, keep)
+        if (estimate := window.estimate()) > max_tiles:
+            raise LimitError(
+                f"the window holds about {estimate:.3g} tiles, over the limit of {max_tiles:,} in "
+                "memory; stream it with world.chunks, or raise max_tiles"
+            )
+        return self.gather(window, frame, as_choice(method, "the method", METHODS))
+
+    def chunks(
+        self,
+        region: Region,
+        *,
+        origin: Place = (0, 0),
+        keep: Keep = "overlap",
+        method: Method = "bulk",
+        size: int = CHUNK_TILES,
+    ) -> Iterator[P]:
+        """Yield the tiles of `patch`, each once and in the same order, about `size` at a time.
+
+        Memory stays flat, and the bulk route makes chunks and their vertices on every core.
+
+        >>> import tilery
+        >>> world, box = tilery.tiling("hat", seed=1), (0, 0, 900, 900)
+        >>> sum(map(len, world.chunks(box, size=5000))) == len(world.patch(box))
+        True
+        """
+        window, frame = self.view(region, origin, keep)
+        size = as_int(size, "the size of a chunk", 1, MAX_TILES)
+        return self.stream(
+            window, frame, as_choice(method, "the method", METHODS), size, "vertices"
+        )
+
+    def flood(self, region: Region, **options: Any) -> Iterator[P]:
+        """Yield `chunks` by a breadth-first search that checks any two routes to a tile agree."""
+        return self.chunks(region, method="flood", **options)
+
+    def raster(self, region: Region, **options: Any) -> Iterator[P]:
+        """Yield `chunks` by a scan, row by row from the bottom, in constant memory."""
+        return self.chunks(region, method="raster", **options)
+
+    def tile(self, address: str, *, origin: Place = (0, 0)) -> Tile:
+        """Return the tile that has this address."""
+        return Tile(self, self.ancestry.read(address), as_origin(origin))
+
+    @overload
+    def tile_at(self, x: float, y: float, *, origin: Place = ...) -> Tile: ...
+    @overload
+    def tile_at(self, x: ArrayLike, y: ArrayLike | None = ..., *, origin: Place = ...) -> P: ...
+    def tile_at(self, x: Any, y: Any = None, *, origin: Place = (0, 0)) -> Tile | P:
+        """Return the tile under (x, y), or a patch whose row i is the tile under point i.
+
+        Give points as two arrays, or as one whose last axis is x and y. A point on an edge belongs
+        to the tile on its right or, if the edge is level, above it.
+
+        >>> import tilery
+        >>> world = tilery.tiling("p3", seed=1)
+        >>> world.tile_at([[0, 0], [9, 9]])[1] == world.tile_at(9, 9)
+        True
+        """
+        origin = as_origin(origin)
+        try:
+            points = np.array(
+                x if y is None else (x, y) if _is_scalar(x, y) else _paired(x, y), float
+            )
+        except (ValueError, TypeError, OverflowError):
+            points = np.empty(0)
+        if points.shape[-1:] != (2,):
+            raise InputError("give x and y as numbers, as equal arrays, or as one array of pairs")
+        single, points = points.ndim == 1, np.ascontiguousarray(points.reshape(-1, 2))
+        reach = math.hypot(*points[0].tolist()) if single else float(abs(points).max(initial=0))
+        if not reach <= 1.5 * self.projection.reach:
+            raise InputError(
+                f"points must be finite, and within {self.projection.reach:.2g} of the origin, not "
+                f"{brief(reach)} from it; pass a far place as the origin"
+            )
+        frame = self.frame(origin, reach)
+        if single:
+            nodes, paths = locate(points, frame, self.projection)
+            (xu, xv, yu, yv, pose, _), at = nodes.item(), frame.anchor
+            placed = (at[0] + xu, at[1] + xv, at[2] + yu, at[3] + yv), pose
+            return Tile(self, paths.tobytes(), origin, placed)
+        shards = np.split(points, range(CHUNK_TILES, len(points), CHUNK_TILES))
+        return self._patch_type(
+            self, frame, join([*run_shards(partial(self._under, frame), shards)])
+        )
+
+    def _under(self, frame: Frame, points: Any) -> Nodes:
+        nodes, paths = locate(points, frame, self.projection)
+        tints = self.colouring.tints(positions(nodes), nodes["state"], frame.anchor)
+        nodes["mark"] = self.colouring.colours(tints, nodes["state"], paths)
+        return nodes
+
+    def frame(self, origin: Origin, reach: float) -> Frame:
+        """Return a frame that covers every tile within `reach` of `origin`, and a margin."""
+        reach += MARGIN * self.projection.diameter
+        frame = self._frames.get(origin)
+        if frame is None or frame.reach < reach:
+            frame = find_frame(self.ancestry, self.projection, origin, reach)
+            kept = self._frames if len(self._frames) < _FRAMES_KEPT else {}
+            self._frames = {**kept, origin: frame}
+        return frame
+
+    def view(self, region: Region, origin: Place, keep: str) -> tuple[Window, Frame]:
+        """Check a region, and return it as a window, with a frame that covers it."""
+        inside = as_choice(keep, "keep", ("overlap", "inside")) == "inside"
+        if hasattr(region, "geom_type"):
+            from tilery.aperiodic.polygons import PolygonWindow
+
+            window: Window = PolygonWindow(region, inside, self.projection)  # type: ignore[arg-type]
+        else:
+            window = BoxWindow(as_box(region), inside, self.projection)
+        return window, self.frame(as_origin(origin), window.reach)
+
+    def gather(self, window: Window, frame: Frame, method: str) -> P:
+        """Return all of a window's tiles."""
+        if method == "bulk":
+            blocks = join(
+                [*descent.supertiles(window, frame, descent.block_level(self.projection))]
+            )
+            nodes = descent.stamp(blocks, window, frame, self.colouring)
+        else:
+            nodes = join([chunk.nodes for chunk in self.stream(window, frame, method)])
+        arguments = {
+            **({"box": window.box} if window.polygon is None else {"polygon": window.polygon}),
+            "origin": frame.origin,
+            "keep": "inside" if window.inside else "overlap",
+            "method": method,
+            "max_tiles": max(MAX_TILES, window.estimate()),
+        }
+        return self._patch_type(self, frame, nodes, window, arguments)
+
+    def no_tiles(self, frame: Frame, window: Window) -> P:
+        """Return an empty patch that stands for a window."""
+        return self._patch_type(self, frame, join([]), window)
+
+    def stream(
+        self,
+        window: Window,
+        frame: Frame,
+        method: str = "bulk",
+        size: int = CHUNK_TILES,
+        ready: str = "nodes",
+    ) -> Iterator[P]:
+        """Yield a window's chunks, none empty, each with its attribute `ready` already computed."""
+
+        def finish(nodes: Nodes) -> P:
+            getattr(chunk := self._patch_type(self, frame, nodes), ready)
+            return chunk
+
+        if method == "bulk":
+            stamp = partial(descent.stamp, window=window, frame=frame, colouring=self.colouring)
+            shards = descent.shards(window, frame, size)
+            return filter(len, run_shards(lambda blocks: finish(stamp(blocks)), shards))
+        from tilery.aperiodic.flood import flood
+        from tilery.aperiodic.raster import raster
+
+        walk = Walk(window, frame, self.colouring, size)
+        return filter(len, map(finish, (flood if method == "flood" else raster)(walk)))
+
+
+def as_origin(value: object) -> Origin:
+    """Read a point exactly."""
+    if isinstance(value, tuple) and value == (0, 0):
+        return 0, 0
+    x, y = (as_fraction(part, "the origin") for part in as_parts(value, "the origin", 2, "1e30,0"))
+    return x, y
+
+
+def _is_scalar(*values: object) -> bool:
+    return all(isinstance(value, int | float) for value in values)
+
+
+def _paired(x: ArrayLike, y: ArrayLike) -> Any:
+    return np.stack(np.broadcast_arrays(x, y), axis=-1)
