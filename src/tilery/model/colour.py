@@ -15,12 +15,18 @@ INK = 0x1C2433FF
 #: Within a palette, the first four colours differ in lightness as well as hue, so they stay apart
 #: under every kind of colour blindness. The fourth is the accent. The rest serve larger legends.
 PALETTES = {
-    "harbour": "#f4ead5 #8fbfc4 #2f6690 #e8913a #1b3550 #c9dfd6 #a8492c #5a9aa8 #f2c879 #7b6a8e",
-    "terracotta": "#f6e7d3 #e0a074 #b0532f #1f4554 #f0c9a0 #7a3321 #8fb0ad #cf7a4d #4d7c85 #3b2320",
-    "midnight": "#17233f #34508a #7396c8 #f6c453 #dfe8f5 #253a66 #b5772a #a9c1e2 #5272ab #fbe6b0",
-    "garden": "#f1f0dc #a9c48a #3f7356 #5a2346 #d5dfae #23463a #e2b34b #749e6c #b4718f #f3d9df",
-    "okabe-ito": "#f0e442 #56b4e9 #0072b2 #d55e00 #009e73 #e69f00 #cc79a7 #000000 #999999 #ffffff",
-    "stone": "#f2f0eb #c4c1b9 #8b8983 #3a3a3c #dbd8d1 #a7a59e #6f6e6a #545453 #ffffff #1e1e20",
+    "harbour": "#f4ead5 #8fbfc4 #2f6690 #e8913a #1b3550 #c9dfd6 #a8492c #5a9aa8 #f2c879 #7b6a8e"
+    " #6b3b2a #d9b8c4",
+    "terracotta": "#f6e7d3 #e0a074 #b0532f #1f4554 #f0c9a0 #7a3321 #8fb0ad #cf7a4d #4d7c85 #3b2320"
+    " #cfdcd6 #a68a4e",
+    "midnight": "#17233f #34508a #7396c8 #f6c453 #dfe8f5 #253a66 #b5772a #a9c1e2 #5272ab #fbe6b0"
+    " #7a4a1e #0b1224",
+    "garden": "#f1f0dc #a9c48a #3f7356 #5a2346 #d5dfae #23463a #e2b34b #749e6c #b4718f #f3d9df"
+    " #8a6a1f #86466a",
+    "okabe-ito": "#f0e442 #56b4e9 #0072b2 #d55e00 #009e73 #e69f00 #cc79a7 #000000 #999999 #ffffff"
+    " #555555 #cccccc",
+    "stone": "#f2f0eb #c4c1b9 #8b8983 #3a3a3c #dbd8d1 #a7a59e #6f6e6a #545453 #ffffff #1e1e20"
+    " #e7e4de #999790",
 }
 DEFAULT_PALETTE = "harbour"
 

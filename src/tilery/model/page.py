@@ -1,0 +1,26 @@
+"""Fitting a picture to a size in pixels."""
+
+from dataclasses import replace
+
+from tilery.model.scene import Box, Scene
+
+Pixels = int | tuple[int, int] | None
+
+
+def fitted(scene: Scene, pixels: Pixels, *, crop: bool = False) -> Scene:
+    """Give a scene a width in pixels, or a width and a height.
+
+    Pixels stay square: a page of other proportions grows about its centre or, with `crop`, shrinks.
+
+    >>> fitted(Scene(Box(0, 0, 4, 2), []), (100, 100)).box
+    Box(x0=0.0, y0=-1.0, x1=4.0, y1=3.0)
+    """
+    box = scene.box
+    if pixels is None:
+        return scene
+    if isinstance(pixels, int):
+        return replace(scene, pixels=(pixels, max(1, round(pixels * box.height / box.width))))
+    pixel = (min if crop else max)(box.width / pixels[0], box.height / pixels[1])
+    dx, dy = (pixel * pixels[0] - box.width) / 2, (pixel * pixels[1] - box.height) / 2
+    page = Box(box.x0 - dx, box.y0 - dy, box.x1 + dx, box.y1 + dy)
+    return replace(scene, box=page, pixels=pixels)

@@ -1,0 +1,144 @@
+"""The options that choose an aperiodic tiling, and those that choose a window of it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tilery._values import as_float, as_fraction, as_parts
+from tilery.aperiodic import MAX_TILES, METHODS
+from tilery.aperiodic.edges import PROFILES, Profile, as_profile
+from tilery.aperiodic.families import FAMILIES
+from tilery.errors import InputError, LimitError
+from tilery.recipes.base import Recipe
+from tilery.recipes.options import (
+    FLAG,
+    REQUIRED,
+    TEXT,
+    Type,
+    choice,
+    integer,
+    number,
+    option,
+    pair,
+    seed_option,
+)
+from tilery.recipes.regions import LENGTH, WithRegion
+
+if TYPE_CHECKING:
+    from tilery.aperiodic.frame import Frame
+    from tilery.aperiodic.patch import Patch
+    from tilery.aperiodic.windows import Window
+    from tilery.aperiodic.world import Region, World
+
+DEFAULT_SIZE = 60, 40
+
+
+def _read_side(value: object, name: str) -> float:
+    if (side := as_float(value, name)) <= 0:
+        raise InputError(f"{name} must be above 0 both ways, such as 60x40, not {side:g}")
+    return side
+
+
+def _read_exactly(value: object, name: str) -> str:
+    """Read a number that must not be rounded, and so is kept as text."""
+    return str(as_fraction(value, name))
+
+
+def _read_box(value: object, name: str) -> tuple[float, ...]:
+    return tuple(as_float(side, name) for side in as_parts(value, name, 4, "-30,-20,30,20"))
+
+
+FAMILY = choice(FAMILIES)
+FAMILY_HELP = f"{', '.join(FAMILIES)}."
+SIZE = pair(Type("X", _read_side), "WxH", "60x40")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithTiling(Recipe):
+    family: str = option(FAMILY, REQUIRED, FAMILY_HELP, positional=True)
+    seed: int = seed_option()
+    start: str | None = option(TEXT, None, "The starting tile's address; the seed extends it.")
+    a: float | None = option(number(0), None, "Tile(a, b): the length of the eight edges.")
+    b: float | None = option(number(0), None, "Tile(a, b): the length of the other six.")
+    colours: int = option(integer(3, 4), 4, "How many colours; Penrose tiles can do with 3.")
+
+    def world(self) -> "World[Patch]":
+        from tilery.aperiodic.patch import Patch
+        from tilery.aperiodic.world import World
+
+        return World(Patch, self.family, self.seed, self.start, self.a, self.b, self.colours)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithProfile(Recipe):
+    profile: Profile = option(
+        Type("NAME|POINTS", as_profile, tuple(PROFILES)),
+        "straight",
+        f"The edges' shape: {', '.join(PROFILES)}, or points between 0,0 and 1,0.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithWindow(WithRegion, WithTiling):
+    """A window is one of a size, a box, a region and a Loopy board."""
+
+    family: str = option(FAMILY, None, FAMILY_HELP, positional=True)
+    size: tuple[float, float] | None = option(SIZE, None, "In tile edges.  [default: 60x40]")
+    box: tuple[float, ...] | None = option(Type("X0,Y0,X1,Y1", _read_box), None, "Its sides.")
+    origin: tuple[str, str] = option(
+        pair(Type("X", _read_exactly), "X,Y", "1e30,0"), "0,0", "Measure from here, exactly."
+    )
+    edge: float | None = option(LENGTH, None, "The tile's edge; outputs are then in millimetres.")
+    loopy: str | None = option(TEXT, None, "The board of this Loopy game ID, in place of a family.")
+    trim: bool = option(FLAG, False, "Trim the board as Loopy does.")
+    keep: str = option(choice(("overlap", "inside")), "overlap", "Which tiles the window holds.")
+    method: str = option(choice(METHODS), "bulk", "How to find the tiles; all find the same.")
+    max_tiles: int = option(integer(1), MAX_TILES, "Refuse a window of more tiles.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        given = [name for name in ("size", "box", "region", "loopy") if getattr(self, name)]
+        if len(given) > 1:
+            raise InputError(f"--{given[0]} and --{given[1]} both set the window; give one")
+        if self.loopy:
+            self._refuse_with_loopy()
+        elif self.family is None:
+            raise InputError(f"name a family ({', '.join(FAMILIES)}), or give --loopy")
+        elif self.trim:
+            raise InputError("--trim is for Loopy boards; for whole tiles only, use --keep inside")
+        elif not given:
+            object.__setattr__(self, "size", DEFAULT_SIZE)
+        if self.region and self.region.in_mm and self.edge is None:
+            raise InputError("the region has a true size, so the tiles need one; add --edge 20mm")
+
+    def _refuse_with_loopy(self) -> None:
+        options = self.options()
+        for name in ("seed", "start", "a", "b", "colours", "origin", "keep", "method"):
+            option, default = options[name]
+            if getattr(self, name) != (default and option.type.read(default, name)):
+                raise InputError(f"a Loopy ID decides the whole board; leave out --{name}")
+
+    def board(self) -> "Patch":
+        from tilery.aperiodic.loopy import from_loopy
+        from tilery.aperiodic.patch import Patch
+
+        board = from_loopy(Patch, str(self.loopy), self.trim)
+        if self.family not in (None, board.world.family):
+            raise InputError(f"that Loopy ID is of {board.world.family}, not {self.family}, tiles")
+        return board
+
+    def window(self) -> "Region":
+        """Return the window, in tile edges."""
+        if self.region:
+            scale = self.edge if self.region.in_mm and self.edge else 1
+            return (self.region if scale == 1 else self.region.moved(1 / scale)).polygon
+        return self.box or (0, 0, *(self.size or DEFAULT_SIZE))
+
+    def view(self, world: "World[Patch]") -> tuple["Window", "Frame"]:
+        """Return the window and its frame, unless the window is too large."""
+        window, frame = world.view(self.window(), self.origin, self.keep.replace("clip", "overlap"))
+        if (estimate := window.estimate()) > self.max_tiles:
+            raise LimitError(
+                f"the window holds about {estimate:.3g} tiles, over the limit of "
+                f"{self.max_tiles:,}; choose a smaller one, or raise --max-tiles"
+            )
+        return window, frame
