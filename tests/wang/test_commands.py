@@ -56,7 +56,7 @@ def test_png_svg_and_pdf_agree(cli, program, job):
         [program("pdftoppm"), "-png", "-singlefile", "-scale-to", "384", "a.pdf", "pdf"], check=True
     )
     for other in ("svg.png", "pdf.png"):
-        assert (abs(pixels(other) - pixels("a.png")).max(axis=2) > 128).mean() < 0.08
+        assert (abs(pixels(other) - pixels("a.png")).max(axis=2) > 100).mean() < 0.01
 
 
 def test_indices_agree_in_every_format(cli):

@@ -41,7 +41,7 @@ class Grid(NamedTuple):
 def read_grid(path: Path) -> Grid:
     """Read a grid. Whole numbers are labelled plainly, so `1`, `01` and `1.0` are one label."""
     if path.suffix.lower() in _IMAGES:
-        rgba = _read_image(path).view(">u4")[..., 0].astype(np.uint32)
+        rgba = read_image(path).view(">u4")[..., 0].astype(np.uint32)
         colours, codes = _distinct(np.where(rgba & 0xFF, rgba, 0), path)
         return Grid(codes, tuple(hex_colour(colour) if colour else "" for colour in colours))
     if path.suffix.lower() == ".npy":
@@ -68,7 +68,7 @@ def read_mask(path: Path) -> NDArray[np.bool_]:
     if path.suffix.lower() not in _IMAGES:
         codes, labels = read_grid(path)
         return np.array([label.casefold() not in _OUTSIDE for label in labels])[codes]
-    rgba = _read_image(path)
+    rgba = read_image(path)
     if not (opaque := rgba[..., 3] >= 128).all():
         return opaque
     grey = sum(rgba[..., i] * np.uint16(share) for i, share in enumerate((77, 150, 29)))
@@ -111,7 +111,8 @@ def _label(text: str) -> str:
     return "" if text == "nan" else text
 
 
-def _read_image(path: Path) -> NDArray[np.uint8]:
+def read_image(path: Path) -> NDArray[np.uint8]:
+    """Read a picture, the right way up, as an (h, w, 4) array of RGBA."""
     from PIL import Image, ImageOps
 
     stream = io.BytesIO(read_bytes(path))
@@ -240,3 +241,6 @@ def _body(rows: list[list[str]]) -> list[tuple[int, list[str]]]:
     blank = [""] * width
     numbered = enumerate(rows[first - 1 : body[-1][0]], first)
     return [(line, row if _length(row) else blank) for line, row in numbered]
+
+
+_read_image = read_image

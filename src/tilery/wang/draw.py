@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from tilery._values import as_choice
 from tilery.errors import InputError, LimitError
 from tilery.model.colour import INK, NONE, WHITE, Colour, as_palette
-from tilery.model.scene import Box, Label, Layer, Placements, Scene, Shape
+from tilery.model.curve import Floats
+from tilery.model.scene import Box, Label, Layer, Placements, Scene
 from tilery.wang.art import STYLES, paths
-from tilery.wang.art.paint import SQUARE, Inks, Paint, grown, line, outline
+from tilery.wang.art.paint import Inks, Paint, block, grown, line, outline
 from tilery.wang.scheme import EMPTY, STEPS, Ints, Scheme, Tiles
 
 MAX_DRAWINGS = 4096
@@ -89,9 +90,13 @@ class Art:
         background: Colour = NONE,
         margin: float = 0,
         spacing: float = 0,
+        bleed: float = 0,
         labels: bool = False,
     ) -> Scene:
         """Draw the map that `drawings_of` described. The unit is the side of a tile.
+
+        Each tile runs `bleed` into its neighbours, which look the same there, to hide the seam that
+        SVG and PDF viewers leave.
 
         >>> Art.of("celtic", Scheme.of()).scene(*drawings_of(np.array([[2, 8]]))).box.width
         2.0
@@ -104,7 +109,7 @@ class Art:
             for paint in self._paints(drawing, ground=background != self.ground):
                 coats[paint.depth].append((number, paint))
         layers = [
-            _layer(f"coat-{n}", coats[depth], len(drawings), which, xy)
+            _layer(f"coat-{n}", coats[depth], len(drawings), which, xy, bleed)
             for n, depth in enumerate(sorted(coats))
         ]
         if labels:
@@ -114,12 +119,12 @@ class Art:
 
     def _paints(self, drawing: Drawing, ground: bool) -> Iterator[Paint]:
         if ground:
-            yield Paint(0, SQUARE, self.ground)
+            yield Paint(0, block(0, 1), self.ground)
         yield from STYLES[self.style].paint(self.scheme, drawing.tile, self.inks)
         if drawing.mark:
             yield from paths.route(self.scheme, *drawing, self.inks, self.style)
 
-    def _labels(self, texts: list[str], xy: NDArray[np.float64]) -> Layer:
+    def _labels(self, texts: list[str], xy: Floats) -> Layer:
         at, digits = complex(STYLES[self.style].label_at), max(map(len, texts), default=1)
         size = min(0.19, 0.6 / digits)
         reach = 0.28 * size * digits - 0.055
@@ -127,15 +132,15 @@ class Art:
         chunk = Placements.of(np.zeros(len(xy)), xy, WHITE)
         places = (xy + np.array([at.real, at.imag])).tolist()
         labels = [Label(text, x, y, size, INK) for text, (x, y) in zip(texts, places, strict=True)]
-        return Layer("indices", [tag], lambda: [chunk], labels=labels)
+        return Layer("indices", [tag], lambda: [chunk], labels=labels, seams=False)
 
 
 def _layer(
-    name: str, paints: list[tuple[int, Paint]], count: int, which: Tiles, xy: NDArray[np.float64]
+    name: str, paints: list[tuple[int, Paint]], count: int, which: Tiles, xy: Floats, bleed: float
 ) -> Layer:
     """Place each (drawing's number, paint) on the cells that show that drawing."""
     areas = {area: n for n, area in enumerate(dict.fromkeys(paint.area for _, paint in paints))}
-    shapes: list[Shape] = list(map(outline, areas))
+    shapes = [outline(area, bleed) for area in areas]
     # A drawing may have several paints in a layer. Its nth goes in the nth table.
     tables: dict[int, Ints] = defaultdict(partial(np.full, (2, count), EMPTY))
     used = [0] * count
@@ -149,4 +154,4 @@ def _layer(
             (cells,) = np.nonzero(table[0, which] != EMPTY)
             yield Placements.of(table[0, which[cells]], xy[cells], table[1, which[cells]])
 
-    return Layer(name, shapes, placements)
+    return Layer(name, shapes, placements, seams=False)

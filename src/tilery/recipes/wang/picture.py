@@ -12,7 +12,8 @@ from tilery.errors import InputError, LimitError
 from tilery.formats.raster import checked_size, render
 from tilery.model.atlas import Pixels
 from tilery.model.colour import PALETTES, Colour, as_colour, hex_colour
-from tilery.model.scene import Box, Scene, alpha
+from tilery.model.page import fitted
+from tilery.model.scene import Scene, alpha
 from tilery.model.tilemap import assemble
 from tilery.recipes.base import Recipe
 from tilery.recipes.options import COLOUR, FLAG, PALETTE, PIXELS, choice, integer, option, pair
@@ -21,6 +22,8 @@ from tilery.wang.draw import Art, Drawing, Marks, drawings_of
 from tilery.wang.scheme import EMPTY, PLACES, Scheme, Tiles
 
 MAX_SCENE_CELLS = 2**20
+#: In tiles. Further out, a tile cannot know how its neighbour's lines curve.
+_MOST_BLEED = 0.015
 
 SIZE = pair(integer(1), "WxH", "40x30")
 
@@ -99,18 +102,16 @@ class Picture:
                 f"a drawing of {self.tiles.size:,} cells is over the limit of {MAX_SCENE_CELLS:,}; "
                 "save it as a .png with --tile-size and no labels, or as .csv or .npy"
             )
-        size, (width, height) = self.tile_size, self._page
+        size = self.tile_size
         scene = self.art.scene(
             *self.drawings,
             background=self._background,
             margin=self.margin / size,
             spacing=self.spacing / size,
+            bleed=0 if self.spacing else min(1 / size, _MOST_BLEED),
             labels=self.look.labels,
         )
-        x0, y0, x1, y1 = box = scene.box
-        across, down = (width / size - box.width) / 2, (height / size - box.height) / 2
-        page = Box(x0 - across, y0 - down, x1 + across, y1 + down)
-        return replace(scene, box=page, pixels=(width, height))
+        return fitted(scene, self._page)
 
     def bitmap(self) -> Pixels:
         checked_size(*self._page)

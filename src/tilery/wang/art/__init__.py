@@ -35,5 +35,5 @@ STYLES = {
     "walls": Style(paths.walls, _PATHS, "#a9ccce #fffaf0 #f7d590 #c8431f #d9c8e6 #cfe3b8"),
     "flow": Style(paths.flow, ("flow",), "#17304d #7cc0d6 #fdf6e3 #f29a3c"),
     "truchet": Style(knots.truchet, ("edge",), "#1b3550 #f0a04b #7fc0c8 #d95b43 #b79fd1"),
-    "celtic": Style(knots.celtic, ("edge",), "#143a35 #ecc879 #b5502c #fbf3dd"),
+    "celtic": Style(knots.celtic, ("edge",), "#143a35 #ecc879 #b5502c #2a9bd0"),
 }

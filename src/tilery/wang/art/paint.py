@@ -23,7 +23,6 @@ Area = BaseGeometry
 #: The direction of each side from the centre, and the position of the corner that follows it.
 OUT = (1j, 1, -1j, -1)
 CORNER = tuple(out * (0.5 - 0.5j) for out in OUT)
-SQUARE = shapely.box(-0.5, -0.5, 0.5, 0.5)
 NOTHING = shapely.Polygon()
 
 _LIGHT, _DARK = 0xFFFBF0FF, 0x0B1422FF
@@ -108,9 +107,9 @@ def rounded(area: Area, outer: float, inner: float) -> Area:
 
 
 @lru_cache(4096)
-def outline(area: Area) -> Shape:
-    """Cut an area to the tile, and trace it in lines and true arcs, which keeps files small."""
-    parts = shapely.get_parts(shapely.get_parts(area & SQUARE))
+def outline(area: Area, bleed: float = 0) -> Shape:
+    """Cut an area to the tile, plus `bleed`, and trace it in arcs, to keep files small."""
+    parts = shapely.get_parts(shapely.get_parts(area & block(0, 0.5 + bleed)))
     rings = shapely.get_rings(parts[shapely.area(parts) > _TOLERANCE**2])
     return [_traced((shapely.get_coordinates(ring) @ (1, 1j)).tolist()) for ring in rings]
 

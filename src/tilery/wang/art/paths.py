@@ -144,12 +144,15 @@ def flow(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
     if not outward:
         return
     sides = sum(1 << side for side in outward)
+    still = len(set(outward.values())) == 1  # a spring, or a pool
     stream = _road(sides)
+    if still and _bend(sides) is not None:
+        stream = rounded(union(_road(1 << side) for side in outward), 0, 0.1)
     yield Paint(1, grown(stream, 0.07), mix(inks.of(0), water, 0.14))
     yield Paint(2, stream, mix(inks.of(0), water, 0.55))
     yield Paint(3, grown(stream, -0.03), water)
     arrows = [(0.33 * OUT[side], OUT[side] * (1 if out else -1)) for side, out in outward.items()]
-    if len(set(outward.values())) == 1:  # a spring, or a pool
+    if still:
         yield Paint(4, disc(0, 0.13), inks.of(3 if any(outward.values()) else 2))
     elif len(outward) == 2:
         middle = 0 if (side := _bend(sides)) is None else _midway(side)

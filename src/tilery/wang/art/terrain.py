@@ -35,7 +35,7 @@ def edge(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
     """Each side shows half of a lozenge, and each corner of a mixed tile a quarter of a stud."""
     colours = dict(zip(scheme.places, scheme.digits(tile).tolist(), strict=True))
     grout = darker(inks.of(0), 0.55)
-    yield Paint(1, block(0, 0.5), grout)
+    yield Paint(1, block(0, 1), grout)
     for side, place in enumerate(SIDES):
         ink, accent = inks.of(colours[place]), inks.of(2 if colours[place] == 1 else 1)
         face, ring, star = _lozenge(side)
