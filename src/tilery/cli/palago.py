@@ -5,13 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import click
+
 from tilery import formats
 from tilery.cli.build import present, recipe_group
+from tilery.errors import InputError
+from tilery.formats.checkpoint import Checkpoint
 from tilery.formats.files import Target
 from tilery.recipes.palago import RECIPES
-from tilery.recipes.palago.numbers import List
+from tilery.recipes.palago.numbers import Count, List
 
 command = recipe_group("palago", "Palago creatures: notations, pictures and counts.", RECIPES)
+
+#: From these sizes, a count of creatures or of contours is long enough to be worth resuming.
+_LONG = {"creatures": 46, "contours": 25}
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:
@@ -28,4 +35,47 @@ def _list(outputs: Sequence[Path], as_json: bool, **values: Any) -> None:
         write(Target(sys.stdout.buffer))
 
 
+def _own_checkpoint(recipe: Count) -> Checkpoint | None:
+    """Open the checkpoint that a long count keeps unasked, if there is anywhere to keep it."""
+    what = "contours" if recipe.contours else "creatures"
+    if recipe.method != "fastest" or recipe.size < _LONG[what]:
+        return None
+    path = Path(click.get_app_dir("tilery"), f"palago-{what}-{recipe.size}.json")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        (checkpoint := Checkpoint(path)).save()
+    except OSError:
+        click.echo(f"Cannot write {path}; to be able to resume, use --checkpoint.", err=True)
+        return None
+    return checkpoint
+
+
+def _count(outputs: Sequence[Path], as_json: bool, checkpoint: Path | None, **values: Any) -> None:
+    recipe = Count.from_values(_given(values))
+    if checkpoint is None:
+        ledger = _own_checkpoint(recipe)
+    elif recipe.method == "fastest":
+        (ledger := Checkpoint(checkpoint)).save()  # if it cannot be written, say so now
+    else:
+        raise InputError(f"--method {recipe.method} keeps no checkpoint; leave one of them out")
+    if ledger:
+        click.echo(f"Resuming from {ledger.path}.", err=True)
+    finished = False
+    try:
+        present(recipe.run(ledger), outputs, as_json, *([] if ledger is None else [ledger.path]))
+        finished = True
+    finally:
+        if checkpoint is None and ledger is not None and (finished or not ledger):
+            ledger.path.unlink(missing_ok=True)
+
+
 command.commands["list"].callback = _list
+command.commands["count"].callback = _count
+command.commands["count"].params.append(
+    click.Option(
+        ["--checkpoint"],
+        type=click.Path(path_type=Path, readable=False),
+        metavar="FILE",
+        help="Keep finished tasks here, and resume from them. A long count does so unasked.",
+    )
+)

@@ -1,10 +1,9 @@
 """Boards: tiles laid anywhere, and the creatures of both colours that they close."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
 from types import MappingProxyType
 from typing import Any
 
@@ -13,9 +12,9 @@ import numpy as np
 from tilery._values import as_int, as_parts, brief
 from tilery.errors import InputError, LimitError
 from tilery.palago.creature import Creature
-from tilery.palago.lattice import TURNS, Cell, Tiles, centre, clusters, recoloured, regions
+from tilery.palago.lattice import TURNS, Cell, Tiles, centre, neighbour, recoloured, regions
 
-MAX_TILES = 10_000
+MAX_TILES = 5_000
 MAX_COORDINATE = 1_000_000
 #: What to multiply by to get from each colour's `Creature`, which is always red, to the board.
 COLOURS = {"red": 1, "yellow": -1}
@@ -86,18 +85,28 @@ class Board:
         marks = np.array(
             [COLOURS[seen.colour] * (centre(min(seen.creature.corners)) - 1) for seen in found]
         )
+        shore = sorted({*_around(self.tiles)} - self.tiles.keys())
+        points = np.concatenate([marks, [centre(cell) for cell in shore]])
         for seen in found:
-            # Only a creature with a loop has an inside; a tree has one bridge fewer than corners.
+            # Only a loop has an inside, and it leaves n corners with fewer than 2n + 1 tiles.
             if seen.creature.size <= 2 * len(seen.creature.corners):
-                inside = np.flatnonzero(_encloses(seen, marks))
-                seen.subcreatures = [found[i] for i in inside if found[i] is not seen]
-                seen.holes = list(clusters(self._gaps(seen)))
+                inner, gaps = np.split(_encloses(seen, points), [len(found)])
+                seen.subcreatures = [found[i] for i in inner.nonzero()[0] if found[i] is not seen]
+                seen.holes = list(self._holes({shore[i] for i in gaps.nonzero()[0]}))
         return found
 
-    def _gaps(self, seen: Sighting) -> list[Cell]:
-        spans = (range(min(axis), max(axis)) for axis in zip(*seen.cells, strict=True))
-        empty = [(q, r) for q, r in product(*spans) if (q, r) not in self.tiles]
-        return [empty[i] for i in np.flatnonzero(_encloses(seen, np.array([*map(centre, empty)])))]
+    def _holes(self, shore: set[Cell]) -> Iterator[list[Cell]]:
+        """Flood the enclosed gaps that these empty cells lie in."""
+        while shore:
+            hole = edge = {min(shore)}
+            while edge := {cell for cell in _around(edge) if cell not in self.tiles} - hole:
+                hole |= edge
+            shore -= hole
+            yield sorted(hole)
+
+
+def _around(cells: Iterable[Cell]) -> Iterator[Cell]:
+    return (neighbour(cell, direction) for cell in cells for direction in range(6))
 
 
 def _encloses(seen: Sighting, points: Any) -> Any:

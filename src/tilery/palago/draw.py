@@ -75,7 +75,8 @@ def _outline(creature: Creature) -> Curve:
 def _bounds(cells: Iterable[Cell]) -> Box:
     z = np.array([centre(cell) for cell in cells] or [0j])
     high = 3**0.5 / 2
-    return Box(z.real.min() - 1, z.imag.min() - high, z.real.max() + 1, z.imag.max() + high)
+    x, y = z.real.tolist(), z.imag.tolist()
+    return Box(min(x) - 1, min(y) - high, max(x) + 1, max(y) + high)
 
 
 def _middle(box: Box) -> complex:

@@ -5,15 +5,14 @@ a tile there, and a tile's bridge makes it own the far corner as well. The creat
 no queued cell is empty. The queue only lengthens as tiles are laid, so its length is a lower bound
 on the final size, and the turns laid, in any fixed order, identify the creature.
 
-The whole state is one record, which kernels pass about for the price of a pointer. Its lattice is
-a pair of tables, so it can be the plane or the plane folded by a symmetry.
+The whole state is one record, which kernels pass about for the price of a pointer.
 """
 
 from collections.abc import Iterable
-from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilery._jit import helper, kernel
 from tilery.errors import GaveUpError, LimitError
@@ -24,7 +23,8 @@ SIDE = 128
 AREA = SIDE * SIDE
 MAX_SIZE = 2 * SIDE - 8
 EMPTY = -1
-DONE = -1
+# As plain ints, constants that kernels pass to each other would have them compiled twice.
+DONE = cast(int, np.int64(-1))
 #: How many tiles the search for a contour's smallest creature may lay.
 EFFORT = 30_000_000
 
@@ -34,8 +34,6 @@ _RECORD = np.dtype(
         ("size", np.int64),  # of the queue
         ("owns", np.int64),  # how many corners
         ("effort", np.int64),  # how many more tiles `next_closure` may lay
-        ("cell_at", np.uint16, (AREA, 3)),
-        ("corner_of", np.uint16, (AREA, 3)),
         ("turn", np.int8, AREA),
         ("queued", np.uint8, AREA),
         ("owned", np.uint8, AREA),
@@ -48,27 +46,30 @@ _RECORD = np.dtype(
 )
 
 
-def number(cell: Cell) -> int:
-    """Number a cell or a corner, with (0, 0) in the middle of the torus."""
+def number(cell: tuple[Any, Any]) -> Any:
+    """Number a cell or a corner, or arrays of them, with (0, 0) in the middle of the torus."""
     return ((cell[0] + SIDE // 2) * SIDE + cell[1] + SIDE // 2) % AREA
 
 
-ORIGIN = number((0, 0))
+ORIGIN = cast(int, np.int64(number((0, 0))))
+_OFFSETS = tuple(q * SIDE + r for q, r in SLOTS)
 
 
-@cache
-def _plane() -> Any:
-    blank = np.zeros(1, _RECORD)
-    offsets = np.array([q * SIDE + r for q, r in SLOTS])
-    blank["cell_at"] = (np.arange(AREA)[:, None] - offsets) % AREA
-    blank["corner_of"] = (np.arange(AREA)[:, None] + offsets) % AREA
-    blank["turn"], blank["effort"] = EMPTY, 2**62
-    return blank.view(np.uint8)
+@helper
+def cell_at(corner: int, slot: int) -> int:
+    return corner - _OFFSETS[slot] & AREA - 1
+
+
+@helper
+def corner_of(cell: int, slot: int) -> int:
+    return cell + _OFFSETS[slot] & AREA - 1
 
 
 def new_growth() -> Growth:
     """Start on an empty plane."""
-    return _plane().copy().view(_RECORD)[0]
+    g = np.zeros(1, _RECORD)[0]
+    g["turn"], g["effort"] = EMPTY, 2**62
+    return g
 
 
 @kernel
@@ -81,13 +82,13 @@ def own(g: Growth, corner: int) -> None:
     done, owns = owns, owns + 1
     while done < owns:
         for slot in range(3):
-            cell = g.cell_at[g.corners[done], slot]
+            cell = cell_at(g.corners[done], slot)
             if not g.queued[cell]:
                 g.queued[cell], g.queue[size] = True, cell
                 size += 1
             turn = g.turn[cell]
             if turn != EMPTY and turn != slot:
-                far = g.corner_of[cell, 3 - slot - turn]
+                far = corner_of(cell, 3 - slot - turn)
                 if not g.owned[far]:
                     g.owned[far], g.corners[owns] = True, far
                     owns += 1
@@ -98,8 +99,8 @@ def own(g: Growth, corner: int) -> None:
 @helper
 def lay(g: Growth, cell: int, turn: int) -> None:
     g.turn[cell], g.before[cell, 0], g.before[cell, 1] = turn, g.size, g.owns
-    one = g.corner_of[cell, 0 if turn else 1]
-    other = g.corner_of[cell, 1 if turn == 2 else 2]
+    one = corner_of(cell, 0 if turn else 1)
+    other = corner_of(cell, 1 if turn == 2 else 2)
     if g.owned[one] != g.owned[other]:
         own(g, other if g.owned[one] else one)
 
@@ -169,6 +170,17 @@ def grown_from(tiles: Tiles, corners: Iterable[Corner]) -> Growth:
     for corner in corners:
         own(g, number(corner))
     return g
+
+
+def queued_tiles(g: Growth) -> dict[Cell, int]:
+    """Read off a closed growth that stays within half the torus of (0, 0)."""
+    cells = g["queue"][: g["size"]]
+    return tiles_from(cells, g["turn"][cells])
+
+
+def tiles_from(cells: NDArray[Any], turns: NDArray[Any]) -> dict[Cell, int]:
+    places = ((cell // SIDE - SIDE // 2, cell % SIDE - SIDE // 2) for cell in cells.tolist())
+    return dict(zip(places, turns.tolist(), strict=True))
 
 
 def tiles_of(g: Growth, corner: Corner) -> dict[Cell, int]:

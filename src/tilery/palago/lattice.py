@@ -12,7 +12,7 @@
 Half a turn of the whole board swaps the colours and keeps every turn, so only red needs rules.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 Cell = tuple[int, int]
 Corner = tuple[int, int]
@@ -65,17 +65,18 @@ def recoloured(tiles: Tiles) -> dict[Cell, int]:
 
 
 def flood(
-    start: Corner, turn_at: Callable[[Cell, int], int | None]
+    start: Corner, turn_at: Callable[[Cell, int], int | None], first: int = 0
 ) -> tuple[list[Corner], dict[Cell, int], bool]:
     """Return the corners and tiles of the red region at `start`, and whether it is closed.
 
-    `turn_at(cell, slot)` gives a cell's turn, or None if it is empty. Names record the order in
-    which cells are asked for, so that order is permanent.
+    `turn_at(cell, slot)` gives a cell's turn, or None if it is empty. The cells round each corner
+    are asked for clockwise from the slot `first`. Names record that order, so it is permanent.
     """
     corners, seen, closed = [start], {start}, True
+    slots = [(first + i) % 3 for i in range(3)]
     tiles: dict[Cell, int] = {}
     for corner in corners:
-        for slot in range(3):
+        for slot in slots:
             cell = cell_at(corner, slot)
             if (turn := tiles[cell] if cell in tiles else turn_at(cell, slot)) is None:
                 closed = False
@@ -95,16 +96,3 @@ def regions(tiles: Tiles) -> Iterator[tuple[list[Corner], dict[Cell, int], bool]
             region = flood(corner, lambda cell, _: tiles.get(cell))
             seen.update(region[0])
             yield region
-
-
-def clusters(cells: Iterable[Cell]) -> Iterator[list[Cell]]:
-    """Split cells into the groups that are joined edge to edge."""
-    left = set(cells)
-    while left:
-        left.remove(first := min(left))
-        group = [first]
-        for cell in group:
-            found = left.intersection(neighbour(cell, direction) for direction in range(6))
-            left -= found
-            group += found
-        yield sorted(group)

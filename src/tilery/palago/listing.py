@@ -14,12 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilery._parallel import run_shards
-from tilery._progress import progress
 from tilery._values import as_int
 from tilery.model.table import Columns
 from tilery.palago import contours, names, walk
 from tilery.palago.creature import Creature
-from tilery.palago.growth import SIDE
+from tilery.palago.growth import SIDE, tiles_from
 from tilery.palago.sums import least_sums
 
 MAX_ZOO = 13
@@ -38,9 +37,7 @@ def _text(rows: NDArray[np.uint8]) -> NDArray[Any]:
 
 def _name_within(found: walk.Found, row: int, outline: str, mirror_outline: str) -> str:
     """Name a creature whose contour leaves some of its tiles open."""
-    q, r = np.array(np.divmod(found.cells[row], SIDE)) - SIDE // 2
-    cells = zip(q.tolist(), r.tolist(), strict=True)
-    tiles = dict(zip(cells, found.turns[row].tolist(), strict=True))
+    tiles = tiles_from(found.cells[row], found.turns[row])
     if outline == mirror_outline:
         return Creature(tiles).name
     return names.write([(tiles, contours.rebuild(outline))])
@@ -86,7 +83,7 @@ def branches(size: int, smallest: int = 1) -> Iterator[Branch]:
     size = as_int(size, "the size of a listing", 1, walk.MAX_LISTED)
     sizes = range(as_int(smallest, "the smallest size", 1, size), size + 1)
     # A small size is one task, which also gives its columns to a listing that is empty.
-    return (Branch(n, start) for n in sizes for start in (walk.branches(n) if n > 16 else [""]))
+    return (Branch(n, start) for n in sizes for start in (walk.branches(n) if n > 17 else [""]))
 
 
 def list_creatures(
@@ -112,21 +109,6 @@ def list_contours(
     ['lrlrrssrr', 'lrrslrrsr']
     """
     return run_shards(partial(contours_in, named=named), branches(size, smallest), executor)
-
-
-def count_contours(size: int, *, executor: Executor | None = None) -> dict[int, int]:
-    """Count the free contours whose smallest creature has each size from 1 to `size`.
-
-    >>> count_contours(12)[12]
-    79
-    """
-    size = as_int(size, "the size of a count of contours", 1, walk.MAX_LISTED)
-    starts, totals = list(walk.branches(size)), np.zeros(size + 1, np.int64)
-    with progress(len(starts), "branches") as advance:
-        for counts in run_shards(partial(walk.tally_contours, size), starts, executor, ahead=64):
-            totals += counts
-            advance(1)
-    return dict(enumerate(totals[1:].tolist(), 1))
 
 
 def zoo(size: int = 10) -> dict[str, Creature]:

@@ -83,7 +83,7 @@ def _inside(tiles: Tiles, outline: list[contours.Crossing]) -> str:
             letters.append(contours.letter_for(tiles[cell], slot))
         return tiles[cell]
 
-    flood(outline[0].corner, look)
+    flood(outline[0].corner, look, outline[0].slot)
     return "".join(letters)
 
 

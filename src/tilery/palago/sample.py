@@ -12,11 +12,19 @@ from tilery._jit import kernel
 from tilery._random import below, draw, key
 from tilery._values import as_int
 from tilery.errors import InputError
-from tilery.palago.growth import EMPTY, ORIGIN, Growth, lay, new_growth, own, shrink, tiles_of
+from tilery.palago.growth import (
+    EMPTY,
+    MAX_SIZE,
+    ORIGIN,
+    Growth,
+    lay,
+    new_growth,
+    own,
+    shrink,
+    tiles_of,
+)
 from tilery.palago.lattice import Cell
 
-#: Trials succeed more rarely as the size grows, by about a twentieth for each tile.
-MAX_RANDOM = 200
 _BATCH = 100_000
 
 
@@ -38,7 +46,7 @@ def _try(g: Growth, stream: int, first: int, size: int) -> bool:
 
 
 def random_tiles(size: int, seed: int) -> dict[Cell, int]:
-    size = as_int(size, "the size", 3, MAX_RANDOM)
+    size = as_int(size, "the size", 3, MAX_SIZE)
     if size == 4:
         raise InputError("no creature has 4 tiles; ask for 3, or for 5 or more")
     g, stream = new_growth(), key(seed, f"palago creature {size}")

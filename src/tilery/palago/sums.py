@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilery._jit import kernel
+from tilery._jit import helper, kernel
 from tilery.errors import InputError
 from tilery.palago.lattice import DIRECTIONS, TURNS, Cell, Tiles, cell_at, neighbour, regions
 
 _PLUS, _MINUS, _ZERO, _A = b"+-0a"
 _IGNORED = "\"'`‘’“”.\u200b\ufeff"
 _DASHES = "‐‑‒–—―−"
+# Looked up, since a signed remainder is slow.
+_MOD_3, _MOD_6 = np.arange(18) % 3, np.arange(18) % 6
 _LAST = 255  # sorts after every token
 
 
@@ -93,6 +95,15 @@ def parse(text: str) -> dict[Cell, int]:
     return tiles
 
 
+@helper
+def _start(cells: NDArray[Any], turns: NDArray[Any], n: int, start: int) -> tuple[Any, ...]:
+    """Give a start's cell, turn, hand and pointer. A mirror image is toured in place, backward."""
+    size = cells.shape[1]
+    hand, tile = (1, start) if start < size else (-1, start - size)
+    turn = np.int64(turns[n, tile])
+    return np.int64(cells[n, tile]), turn, hand, _MOD_6[2 * turn + (0 if hand == 1 else 3)]
+
+
 @kernel
 def _write_least(
     cells: NDArray[Any],
@@ -106,19 +117,24 @@ def _write_least(
     """Write each creature's least sum, over its own hand or both, and which hand gave it."""
     size = cells.shape[1]
     # `waiting[cell]` is one more than the turn of a tile not yet written, else 0.
-    waiting, written = scratch[0], scratch[1]
+    waiting, written, opening = scratch[0], scratch[1], scratch[5]
     path, pointers, scanned = scratch[2], scratch[3], scratch[4]
     for n in range(len(cells)):
         best = sums[n]
         best[0] = _LAST
         for i in range(size):
             waiting[cells[n, i]] = turns[n, i] + 1
+        # Most starts can be passed over at once, by the tile that their pointer faces.
+        least = 3
         for start in range(hands * size):
-            # The mirror image is toured in place, by turning the other way.
-            hand = 1 if start < size else -1
-            first = start if start < size else start - size
-            cell, base = np.int64(cells[n, first]), np.int64(turns[n, first])
-            pointer = (2 * base + (0 if hand == 1 else 3)) % 6
+            cell, base, hand, pointer = _start(cells, turns, n, start)
+            faced = waiting[cell + steps[pointer]]
+            opening[start] = _MOD_3[3 + hand * (faced - 1 - base)] if faced else 3
+            least = min(least, opening[start])
+        for start in range(hands * size):
+            if opening[start] != least:
+                continue
+            cell, base, hand, pointer = _start(cells, turns, n, start)
             waiting[cell], written[0] = 0, cell * 4 + base + 1
             count, depth, length, swept, leading = 1, 0, 0, 0, False
             while count < size:
@@ -131,9 +147,9 @@ def _write_least(
                     word = _MINUS
                 else:
                     swept += swing
-                    pointer = (6 + pointer + hand * swing) % 6
+                    pointer = _MOD_6[6 + pointer + hand * swing]
                     ahead = cell + steps[pointer]
-                    turn = (6 + hand * (waiting[ahead] - 1 - base)) % 3
+                    turn = _MOD_3[3 + hand * (waiting[ahead] - 1 - base)]
                     word = _ZERO + swing | (_A + turn) << 8
                     written[count], waiting[ahead] = ahead * 4 + waiting[ahead], 0
                     count += 1
@@ -142,7 +158,7 @@ def _write_least(
                         onward |= waiting[ahead + steps[direction]]
                     if onward:
                         path[depth], pointers[depth], scanned[depth] = cell, pointer, swept
-                        cell, pointer, swept, depth = ahead, (pointer + 3) % 6, 0, depth + 1
+                        cell, pointer, swept, depth = ahead, _MOD_6[pointer + 3], 0, depth + 1
                         word |= _PLUS << 16
                 while word and (leading or word & 255 <= best[length]):
                     leading = leading or word & 255 < best[length]
@@ -169,7 +185,7 @@ def least_sums(
     """
     count, size = cells.shape
     steps = np.array([q * stride + r for q, r in DIRECTIONS] * 3)
-    scratch = np.zeros((5, int(cells.max(initial=0)) + stride + 1), np.int32)
+    scratch = np.zeros((6, int(cells.max(initial=0)) + stride + 2 * size), np.int32)
     sums, flipped = np.zeros((count, 4 * size), np.uint8), np.zeros(count, np.bool_)
     _write_least(cells, turns, steps, 1 + either_hand, scratch, sums, flipped)
     return sums.view(f"S{4 * size}").ravel(), flipped

@@ -21,6 +21,8 @@ from tilery.palago.growth import (
     EMPTY,
     ORIGIN,
     Growth,
+    cell_at,
+    corner_of,
     lay,
     least_size,
     lift,
@@ -32,6 +34,8 @@ from tilery.palago.growth import (
 _ASCII = tuple(LETTERS.encode())
 _LETTER_FOR = tuple(TO_TIP.index(ahead % 3) for ahead in range(6))
 _MOD_3 = (0, 1, 2, 0, 1, 2)
+
+_NEVER: Any = np.int64(0)
 
 MAX_LISTED = 32
 _LONGEST = 3 * MAX_LISTED + 1  # three curves cross a tile
@@ -97,7 +101,7 @@ def _next_contour(g: Growth, w: Walk, branch: NDArray[Any], limit: int, stop: in
             length += 1
             way_out = _MOD_3[slot + TO_EXIT[letter]]
             slot = _MOD_3[way_out + 1]
-            cell = g.cell_at[g.corner_of[cell, way_out], slot]
+            cell = cell_at(corner_of(cell, way_out), slot)
             if cell == ORIGIN and slot == 0:
                 w.depth, w.length = depth + 1, length
                 if length % period == 0 and _is_least(w):
@@ -120,22 +124,22 @@ def _begin(branch: str) -> tuple[Growth, Walk, NDArray[np.int64]]:
     return new_growth(), np.zeros(1, _WALK)[0], letters
 
 
-def branches(size: int, start: str = "") -> Iterator[str]:
-    """Split the search to `size` into branches, in order, that each take a fraction of a second."""
-    stop = min(len(start) + 6, max(size - 16, 4))
-    if stop == len(start):
+def branches(size: int, start: str = "", length: int | None = None) -> Iterator[str]:
+    """Split a branch into those of `length` letters, or else of a fraction of a second's work."""
+    stop = min(len(start) + 6, length or max(size - 16, 6))
+    if stop <= len(start):
         yield start
         return
     g, w, letters = _begin(start)
     while _next_contour(g, w, letters, size, stop):
         branch = "".join(LETTERS[letter] for letter in w["letter"][: w["depth"]])
-        yield from branches(size, branch) if len(branch) == stop else [branch]
+        yield from branches(size, branch, length) if len(branch) == stop else [branch]
 
 
 @kernel
 def _tally(g: Growth, w: Walk, branch: NDArray[Any], counts: NDArray[Any]) -> None:
     limit = len(counts) - 2
-    while _next_contour(g, w, branch, limit, 0):
+    while _next_contour(g, w, branch, limit, _NEVER):
         counts[g.size if g.size == w.depth else least_size(g, limit)] += 1
 
 
@@ -160,7 +164,7 @@ class Found(NamedTuple):
 def _collect(g: Growth, w: Walk, branch: NDArray[Any], smallest: bool, found: Found) -> int:
     room, size = found.cells.shape
     count = 0
-    while _next_contour(g, w, branch, size, 0):
+    while _next_contour(g, w, branch, size, _NEVER):
         if smallest and least_size(g, size) != size:
             continue
         depth, first = next_closure(g, DONE, size), count

@@ -12,8 +12,8 @@ from tilery.model.table import Table
 from tilery.palago import draw
 from tilery.palago.board import Board
 from tilery.palago.creature import NOTATIONS, Creature
+from tilery.palago.growth import MAX_SIZE
 from tilery.palago.listing import MAX_ZOO, zoo
-from tilery.palago.sample import MAX_RANDOM
 from tilery.recipes.base import Recipe, Result
 from tilery.recipes.options import (
     COLOUR,
@@ -132,9 +132,7 @@ class Random(_OneCreature):
     kind = "palago random"
     example = "tilery palago random 48 --seed 7 -o creature.png"
 
-    size: int = option(
-        integer(3, MAX_RANDOM), 48, "How many tiles; 48 if left out.", positional=True
-    )
+    size: int = option(integer(3, MAX_SIZE), 48, "How many tiles; 48 if left out.", positional=True)
     seed: int = seed_option()
 
     def run(self) -> Result:

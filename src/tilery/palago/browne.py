@@ -1,0 +1,71 @@
+"""Browne's own enumeration: a queue of creatures, each developed from an earlier one.
+
+A *move* gives new turns to one exterior tile, or to two that are neighbours, and then closes the
+shape again in every way that adds the fewest tiles. A result joins the queue if it is full and new.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+
+import numpy as np
+
+from tilery._progress import progress
+from tilery._values import as_int
+from tilery.errors import InputError
+from tilery.model.table import Columns
+from tilery.palago import growth, sums
+from tilery.palago.creature import Creature
+from tilery.palago.lattice import Cell, neighbour
+
+MAX_GROWN = 18
+EYE = "4b+5c"
+
+
+def _moves(creature: Creature) -> Iterator[dict[Cell, int]]:
+    tiles = creature.tiles
+    exterior = [cell for cell in tiles if any(neighbour(cell, d) not in tiles for d in range(6))]
+    pairs = [(cell, neighbour(cell, d)) for cell in exterior for d in range(3)]
+    for cells in [*zip(exterior), *(pair for pair in pairs if pair[1] in exterior)]:
+        for twists in product((1, 2), repeat=len(cells)):
+            yield {cell: (tiles[cell] + by) % 3 for cell, by in zip(cells, twists, strict=True)}
+
+
+def _developed(creature: Creature, limit: int) -> Iterator[dict[Cell, int]]:
+    for move in _moves(creature):
+        g = growth.grown_from({**creature.tiles, **move}, creature.corners)
+        if (size := growth.least_size(g, limit)) > limit:
+            continue
+        depth = growth.DONE
+        while (depth := growth.next_closure(g, depth, size)) != growth.DONE:
+            yield growth.queued_tiles(g)
+
+
+def grow(size: int) -> list[Creature]:
+    """Find the free creatures of up to `size` tiles by Browne's queue, in the order it meets them.
+
+    >>> [creature.size for creature in grow(6)]
+    [3, 5, 6]
+    """
+    size = as_int(size, "the size for Browne's method", 1, MAX_GROWN)
+    queue, seen = [Creature.from_sum(EYE)] * (size >= 3), {EYE}
+    with progress(None, "creatures") as advance:
+        for creature in queue:
+            for tiles in _developed(creature, size) if creature.size < size else ():
+                # A sum describes any connected tiles, so those that are not full are tried once.
+                if (text := sums.write(tiles, either_hand=True)) not in seen:
+                    seen.add(text)
+                    with suppress(InputError):  # they are not full
+                        queue.append(Creature.from_sum(text))
+            advance(1)
+    return queue
+
+
+def list_grown(size: int, smallest: int = 1, *, named: bool = False) -> Iterator[Columns]:
+    """Give what `grow` finds as `list_creatures` does, but within a size in the queue's order."""
+    found = grow(size)
+    for n in range(smallest, size + 1):
+        rows = [creature for creature in found if creature.size == n]
+        fields = ["sum", "contour", "name"][: 2 + named]
+        texts = {key: np.array([getattr(row, key) for row in rows], np.bytes_) for key in fields}
+        yield {"size": np.full(len(rows), n), **texts}

@@ -1,0 +1,220 @@
+"""Exact counts, as independent tasks whose results add up.
+
+*Fixed* creatures are counted up to sliding, and *free* ones also up to the six turns and
+reflections that keep the colours of corners. *Mirror* and *rotation* count the fixed ones that one
+reflection, or one turn, leaves alone. By Burnside's lemma, 6·free = fixed + 3·mirror + 2·rotation.
+
+`tasks` splits a count, `run_task` does one part anywhere, and `merge` adds the parts up.
+"""
+
+import math
+import os
+import threading
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
+from contextlib import suppress
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tilery._parallel import run_shards, thread_count
+from tilery._progress import progress
+from tilery._values import as_int
+from tilery.errors import InputError, LimitError
+from tilery.palago import walk
+from tilery.palago.sweep import MAX_COUNTED, Watch, count_fixed, count_mirrored
+from tilery.palago.threefold import CENTRES, count_threefold
+
+Counts = dict[int, int]
+#: Finished tasks: for the name of each, its counts by size from 0. A checkpoint is one.
+Ledger = MutableMapping[str, list[int]]
+
+_SYMMETRIES = {"fixed": 1, "mirror": 3, "rotation": 2}
+
+
+def _count_branch(size: int, start: str, watch: Watch) -> list[int]:
+    totals = [0] * (size + 1)
+    for branch in walk.branches(size, start):
+        totals = [*map(sum, zip(totals, walk.tally_contours(size, branch), strict=True))]
+        watch(0)
+    return totals
+
+
+_COUNTERS: dict[str, Callable[[int, Any, Watch], list[int]]] = {
+    "fixed": count_fixed,
+    "mirror": count_mirrored,
+    "rotation": count_threefold,
+    "contours": _count_branch,
+}
+
+
+class Task(NamedTuple):
+    """One part of a count to `size`: a width, a mirror's lift, a centre or a branch."""
+
+    kind: str
+    size: int
+    part: int | str
+
+    @property
+    def name(self) -> str:
+        """Checkpoints store this, so what a name counts is permanent."""
+        return f"{self.kind} {self.size} {self.part}"
+
+    @property
+    def load(self) -> float:
+        """Estimate a sweep's time and memory, as a multiple of the heaviest in a count to 48."""
+        if self.kind != "fixed":
+            return 0.0
+        # A fit to measurements: the heaviest width is about a quarter of the size.
+        off_peak = (int(self.part) - 0.242 * self.size) / (0.32 * self.size**0.5)
+        return float(1.36 ** (self.size - 48) * math.exp(-(off_peak**2)))
+
+    @property
+    def memory(self) -> int:
+        return round(130e6 * self.load)
+
+
+def tasks(size: int, *, contours: bool = False) -> list[Task]:
+    """Split a count of creatures or of contours into tasks, the heaviest first.
+
+    >>> sorted(task.name for task in tasks(5) if task.kind == "fixed")
+    ['fixed 5 1', 'fixed 5 2']
+    """
+    if contours:
+        size = as_int(size, "the size of a count of contours", 1, walk.MAX_LISTED)
+        starts = walk.branches(size, length=min(max(size - 16, 4), 8))
+        return [Task("contours", size, start) for start in starts]
+    size = as_int(size, "the size of a count", 1, MAX_COUNTED)
+    # A creature over w rows touches two tiles in each, and one in the row above.
+    widths = [Task("fixed", size, width) for width in range(1, (size + 1) // 2)]
+    widths.sort(key=lambda task: -task.load)
+    turns = [Task("rotation", size, shift) for shift in CENTRES]
+    return [*widths[:4], *turns, *widths[4:], *(Task("mirror", size, lift) for lift in (0, 1))]
+
+
+def run_task(task: Task, watch: Watch = lambda states: None) -> list[int]:
+    """Return a task's counts for each size from 0."""
+    return _COUNTERS[task.kind](task.size, task.part, watch)
+
+
+def merge(
+    size: int, results: Mapping[str, Sequence[int]], *, contours: bool = False
+) -> dict[str, Counts]:
+    """Add up the results of `tasks(size)`, each under its task's name, as `census` reports them.
+
+    >>> merge(9, {task.name: run_task(task) for task in tasks(9)})["fixed"][9]
+    38
+    """
+    parts = tasks(size, contours=contours)
+    sizes = range(1, as_int(size, "the size") + 1)
+    totals = {kind: dict.fromkeys(sizes, 0) for kind in (["contours"] if contours else _SYMMETRIES)}
+    for task in parts:
+        if len(counts := results.get(task.name, ())) != task.size + 1:
+            raise InputError(f"the task {task.name!r} has no whole result; run it again")
+        for n in sizes:
+            totals[task.kind][n] += counts[n]
+    if contours:
+        return totals
+    sixfold = {n: sum(by * totals[kind][n] for kind, by in _SYMMETRIES.items()) for n in sizes}
+    if any(total % 6 for total in sixfold.values()):
+        raise InputError("the tasks' results do not fit together; count again from the start")
+    return {"creatures": {n: total // 6 for n, total in sixfold.items()}, **totals}
+
+
+def machine_memory() -> float:
+    """Return how many bytes this machine, or this container, has."""
+    limits = [math.inf]
+    with suppress(AttributeError, ValueError, OSError):
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    with suppress(ValueError, OSError):
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_bytes()))
+    return min(limits)
+
+
+def _threads_that_fit(waiting: Sequence[Task]) -> int:
+    needs, have = sorted((task.memory for task in waiting), reverse=True), machine_memory()
+    if needs[0] > 0.9 * have:
+        raise LimitError(
+            f"a count to {waiting[0].size} needs about {needs[0] / 1e9:,.1f} GB of memory, and "
+            f"this machine has {have / 1e9:,.1f}; ask for a smaller size"
+        )
+    return sum(total <= 0.9 * have for total in accumulate(needs[: thread_count()]))
+
+
+def run_tasks(parts: Sequence[Task], ledger: Ledger, executor: Executor | None = None) -> None:
+    """Run the tasks that `ledger` lacks, and enter each in it."""
+    if not (waiting := [task for task in parts if task.name not in ledger]):
+        return
+    if executor is not None:
+        with progress(len(waiting), "tasks") as advance:
+            results = run_shards(run_task, waiting, executor, ahead=len(waiting))
+            for task, counts in zip(waiting, results, strict=True):
+                ledger[task.name] = counts
+                advance(1)
+        return
+
+    # On our own threads, tasks can also report as they go, be saved out of turn, and be stopped.
+    states = round(1e8 * sum(task.load for task in waiting))
+    stopped, entering = threading.Event(), threading.Lock()
+    with (
+        progress(states or len(waiting), "states" if states else "tasks") as advance,
+        ThreadPoolExecutor(_threads_that_fit(waiting)) as pool,
+    ):
+
+        def watch(advanced: int) -> None:
+            if stopped.is_set():
+                raise CancelledError
+            advance(advanced)
+
+        def work(task: Task) -> None:
+            watch(0)
+            counts = run_task(task, watch)
+            with entering:
+                ledger[task.name] = counts
+            advance(0 if states else 1)
+
+        try:
+            list(run_shards(work, waiting, pool, ahead=len(waiting)))
+        finally:
+            stopped.set()
+
+
+def census(
+    size: int,
+    *,
+    contours: bool = False,
+    executor: Executor | None = None,
+    checkpoint: Ledger | None = None,
+) -> dict[str, Counts]:
+    """Count free (`creatures`), `fixed`, `mirror` and `rotation` creatures, or else `contours`.
+
+    Tasks that are in `checkpoint` already are not run again, and the rest are entered as they end.
+
+    >>> {kind: counts[12] for kind, counts in census(12).items()}
+    {'creatures': 81, 'fixed': 467, 'mirror': 3, 'rotation': 5}
+    """
+    ledger = {} if checkpoint is None else checkpoint
+    run_tasks(tasks(size, contours=contours), ledger, executor)
+    return merge(size, ledger, contours=contours)
+
+
+def count(
+    size: int, *, executor: Executor | None = None, checkpoint: Ledger | None = None
+) -> Counts:
+    """Count the free creatures of each size from 1 to `size`.
+
+    >>> count(20)[20]
+    167622
+    """
+    return census(size, executor=executor, checkpoint=checkpoint)["creatures"]
+
+
+def count_contours(
+    size: int, *, executor: Executor | None = None, checkpoint: Ledger | None = None
+) -> Counts:
+    """Count the free contours whose smallest creature has each size from 1 to `size`.
+
+    >>> count_contours(12)[12]
+    79
+    """
+    return census(size, contours=True, executor=executor, checkpoint=checkpoint)["contours"]

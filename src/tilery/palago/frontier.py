@@ -1,0 +1,131 @@
+"""The frontier of a sweep, and a lower bound on the tiles that it still needs.
+
+A sweep decides corners column by column, and up each column. Its *frontier* is the last corner
+decided in each row; one that the creature holds is a *site*. Sites that are already joined form a
+*piece*. Pieces cannot cross, so linking each site to the next of its piece gives nested *arcs*, and
+three masks of rows describe everything.
+"""
+
+from typing import Any, NamedTuple
+
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from tilery._jit import helper
+
+
+class Frontier(NamedTuple):
+    sites: int
+    #: The sites whose piece has another site above them, and those with another below.
+    up: int
+    down: int
+
+
+@helper
+def _above(f: Frontier, bit: int) -> int:
+    """Find the upper end of the arc that leaves a site."""
+    depth = 1
+    while True:
+        bit <<= 1
+        depth -= f.down & bit != 0
+        if depth == 0:
+            return bit
+        depth += f.up & bit != 0
+
+
+@helper
+def _below(f: Frontier, bit: int) -> int:
+    depth = 1
+    while True:
+        bit >>= 1
+        depth -= f.up & bit != 0
+        if depth == 0:
+            return bit
+        depth += f.down & bit != 0
+
+
+@helper
+def added(f: Frontier, bit: int) -> Frontier:
+    """Make sure of a site; a new one is a piece of its own."""
+    return Frontier(f.sites | bit, f.up, f.down)
+
+
+@helper
+def joined(f: Frontier, bit: int) -> Frontier:
+    """Join a site to the one in the row below."""
+    low, high = bit >> 1, bit
+    if f.up & low and not f.down & bit:
+        while f.up & high:  # its piece slips in under the lower site's arc
+            high = _above(f, high)
+        return Frontier(f.sites, f.up | high, f.down | bit)
+    if f.down & bit and not f.up & low:
+        while f.down & low:
+            low = _below(f, low)
+        return Frontier(f.sites, f.up | bit >> 1, f.down | low)
+    return Frontier(f.sites, f.up | low, f.down | high)
+
+
+@helper
+def is_alone(f: Frontier, bit: int) -> bool:
+    return f.sites & ~f.up & ~f.down & bit != 0
+
+
+@helper
+def removed(f: Frontier, bit: int) -> Frontier:
+    up, down = f.up & ~bit, f.down & ~bit
+    if f.up & ~f.down & bit:
+        down &= ~_above(f, bit)
+    elif f.down & ~f.up & bit:
+        up &= ~_below(f, bit)
+    return Frontier(f.sites & ~bit, up, down)
+
+
+@helper
+def tiles_needed(
+    f: Frontier, row: int, floor: int, ceiling: int, columns: int, stack: NDArray[Any]
+) -> int:
+    """Bound from below the new tiles that any completion touches.
+
+    `row` is the next to be decided. The creature must still reach down to the row `floor`, up to
+    the row under `ceiling`, and `columns` beyond the column of its most advanced site.
+
+    The argument treats any adjacent corners as joined, which can only make completions cheaper, so
+    the corners still to come form *clumps* that share no tile. Each row has one tile with corners
+    both decided and undecided, east of its frontier, and that is paid for just if the row has a
+    site. (Where the frontier bends, the site below touches it too. That is the same as one more
+    site, joined to that one.) A clump *meets* a site if it touches that tile, and then it has a
+    corner in the site's row or in the one below.
+
+    1. Rows. A clump touches two tiles in each row that it has a corner in: east of its last corner,
+       and west of its first. So the row costs 2, or 1 if it has a site.
+    2. Joins. A clump that meets sites a < b has corners in the rows from a to b − 1. So if it spans
+       the gap of g rows between two successive sites, it pays 2g − 1 there. The gaps that are
+       spanned must connect all the pieces. Those directly under an arc form a ring, no two rings
+       share a gap, and so the cheapest choice is every gap but the widest under each arc.
+    3. Edges. Each row under the lowest site costs 2. From the highest site to the ceiling each row
+       costs 2 as well, counting a tile in the row above. No join is charged for any of these rows.
+    4. Length. Let a clump reach d columns on, let a be the lowest site that it meets, and t its
+       highest row. Take a shortest path in it from that meeting to row t, and a shortest branch
+       from the path to the far column. A step adds at most 1 to row, to column, and to their sum,
+       so together they have at least t − a + d − 1 steps. The first corner touches 3 tiles, and
+       each step 2 more, as a shortest path does not touch itself; but the first step of the branch
+       may add only 1. (Not 0: its neighbours on the path are at most three in a line, which lie on
+       two of its tiles.) That makes 2(t − a + 1) + 2d − 2 tiles. Rules 1 to 3 charge 2(t − a + 1)
+       of them to rows a to t, and at most one in row t + 1 is paid for or charged, which leaves
+       2d − 3. These may lie under the lowest site, so only the greater of the two is added.
+    """
+    if row and f.sites >> row - 1 & 1:
+        f = joined(added(f, 1 << row), 1 << row)
+    lowest = previous = trailing_zeros(f.sites)
+    rest, joins, depth, widest = f.sites, 0, 0, 0
+    while rest:  # in arithmetic rather than branches, which would often be mispredicted
+        site = trailing_zeros(rest)
+        rest &= rest - 1
+        gap = max(2 * (site - previous) - 1, 0)
+        closes, opens = f.down >> site & 1, f.up >> site & 1
+        stack[depth] = widest = max(widest, gap)
+        joins += gap - closes * widest
+        widest = stack[depth - closes] * (1 - opens)
+        depth += opens - closes
+        previous = site
+    return joins + 2 * max(ceiling - previous, 0) + max(2 * (lowest - floor), 2 * columns - 3, 0)

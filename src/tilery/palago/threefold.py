@@ -1,0 +1,88 @@
+"""Counting the creatures that a third of a turn leaves unchanged, by growing them.
+
+Tiles are laid three at a time, from the *root*: the creature's corner nearest to the centre. A
+second growth sees the same tiles but owns only the root, and tells whether the three parts join.
+
+A root at ρ ≥ 1 bridges from the centre belongs to a ring round the centre. No bridge of it takes
+more than 1/6ρ of the way round, and a shortest ring touches two tiles for each of its corners, so
+the creature has at least 12ρ tiles. That bounds the roots to try.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilery._jit import kernel
+from tilery.palago.growth import DONE, EMPTY, SIDE, Growth, lay, lift, new_growth, number, own
+from tilery.palago.sweep import Watch
+
+#: What the turn is about: the middle of a cell, which must then be empty, a yellow corner or a red.
+CENTRES = (0, 1, -1)
+_BATCH = 2**20
+
+
+@kernel
+def _search(
+    g: Growth,
+    part: Growth,
+    image: NDArray[Any],
+    rank: NDArray[Any],
+    depth: int,
+    counts: NDArray[Any],
+) -> int:
+    """Search on for a while. The last place chosen is the next to have its turn changed."""
+    root = g.corners[0]
+    for _ in range(_BATCH):
+        place = np.int64(g.chosen[depth])
+        cells = g.queue[place], image[g.queue[place]], image[image[g.queue[place]]]
+        turn = g.turn[cells[0]] + 1
+        for i in range(2, -1 if turn else 2, -1):
+            lift(g, cells[i])
+            lift(part, cells[i])
+        if turn == 3:
+            depth -= 1
+            if depth == DONE:
+                break
+            continue
+        owns = g.owns
+        for i in range(3):
+            lay(g, cells[i], (turn + i) % 3)
+            lay(part, cells[i], (turn + i) % 3)
+        while owns < g.owns and rank[g.corners[owns]] >= rank[root]:
+            owns += 1
+        if owns < g.owns or g.size >= len(counts):
+            continue
+        while place < g.size and g.turn[g.queue[place]] != EMPTY:
+            place += 1
+        if place == g.size:
+            counts[g.size] += part.owns == g.owns
+        else:
+            depth += 1
+            g.chosen[depth] = place
+    return depth
+
+
+def count_threefold(size: int, shift: int, watch: Watch) -> list[int]:
+    """Count, by size from 0, those unchanged by `lattice.turned` and a slide of `shift` columns."""
+    q, r = np.indices((SIDE, SIDE)).reshape(2, -1) - SIDE // 2
+    image = number((r + shift, -q - r)).astype(np.uint16)
+    corner_image = number((r + shift + 1, -q - r))
+    # Nine times the squared distance from the centre, in bridges.
+    u, v = 3 * q - 2 * (shift + 1), 3 * r + shift + 1
+    distance = u * u + u * v + v * v
+    least = np.minimum(number((q, r)), np.minimum(corner_image, corner_image[corner_image]))
+    rank = distance * len(q) + least
+    near = distance <= max(9 * size**2 // 144, 8)
+    if shift == 0:
+        near &= distance > 3  # the corners of the central cell, where no tile can be
+    counts = np.zeros(size + 1, np.int64)
+    for root in np.unique(least[near]).tolist():
+        g, part, depth = new_growth(), new_growth(), 0
+        own(part, root)
+        for corner in (root, corner_image[root], corner_image[corner_image[root]]):
+            own(g, int(corner))
+        while depth != DONE:
+            depth = _search(g, part, image, rank, depth, counts)
+            watch(0)
+    return list(counts.tolist())
