@@ -1,0 +1,127 @@
+"""Palago: listings, counts, notations and pictures."""
+
+import random
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from harness import Row, best, duration, in_process, show, threads
+
+from tilery import palago
+from tilery.palago import Board, Creature, draw
+
+#: Published by Browne, on the hardware of 2009.
+BROWNE = {"creatures": 9.41 * 3600, "contours": 7.25 * 3600}
+#: An untuned C++ transfer matrix on one core, by size, with its target here.
+TRIAL = {34: (3.7, 0.5), 42: (113, 10), 48: (19 * 60, 120)}
+
+
+def beside(job: str, seconds: float, name: str, theirs: float, target: float | None = None) -> Row:
+    baseline = f"{name} {duration(theirs)}: {theirs / seconds:,.0f}x"
+    if target is None:
+        return Row(job, duration(seconds), baseline, "", None)
+    return Row(job, duration(seconds), baseline, duration(target), seconds <= target)
+
+
+def plain(job: str, seconds: float) -> Row:
+    return Row(job, duration(seconds), "", "", None)
+
+
+def once(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def whole_process(job: str, call: str, baseline: str, target: float) -> Row:
+    seconds, peak = in_process("-c", f"from tilery import palago; palago.{call}")
+    measured, wanted = f"{duration(seconds)}, {peak:,.0f} MB", f"{duration(target)}, 4 GB"
+    return Row(job, measured, baseline, wanted, seconds <= target and peak <= 4000)
+
+
+def enumeration() -> Iterator[Row]:
+    seconds = best(lambda: deque(palago.list_creatures(20), 0), 3)
+    yield beside("List creatures to 20", seconds, "Browne", BROWNE["creatures"], 1)
+    seconds = best(lambda: palago.count_contours(20), 3)
+    yield beside("Count contours to 20", seconds, "Browne", BROWNE["contours"], 1)
+    yield plain("List contours to 20", best(lambda: deque(palago.list_contours(20), 0), 1))
+    yield plain("List to 18, named", once(lambda: deque(palago.list_creatures(18, named=True), 0)))
+    yield beside("Browne's queue to 14", once(lambda: palago.grow(14)), "Browne", 3.95)
+    for size in (34, 42):
+        seconds = best(lambda size=size: palago.count(size), 3 if size < 40 else 1)
+        yield beside(f"Count to {size}", seconds, "C++ trial", *TRIAL[size])
+    trial, target = TRIAL[48]
+    yield whole_process("Count to 48", "count(48)", f"C++ trial {duration(trial)}", target)
+    with threads(1):
+        growth = (once(lambda: palago.count(42)) / once(lambda: palago.count(34))) ** (1 / 8)
+    yield Row("Time for each tile, 34 to 42", f"{growth:.2f}x", "C++ trial 1.5x", "", None)
+
+
+def single_creatures() -> Iterator[Row]:
+    def notations(creature: Creature) -> tuple[object, ...]:
+        return creature.free_sum, creature.compressed, creature.body, creature.name
+
+    for size in (24, 240):
+        sample = [Creature.random(size, seed) for seed in range(10)]
+        jobs = {
+            "Draw at random": lambda seed, _, size=size: Creature.random(size, seed),
+            "Write every notation": lambda _, one: notations(Creature(one.tiles)),
+            "Read a sum": lambda _, one: Creature.parse(one.sum),
+            "Read a contour": lambda _, one: Creature.parse(one.contour, "contour"),
+            "Read a name": lambda _, one: Creature.parse(one.name),
+            "Find the polyhex": lambda _, one: Creature(one.tiles).polyhex,
+            "Make a scene": lambda _, one: draw.board(one.tiles),
+        }
+        for name, job in jobs.items():
+            seconds = best(lambda job=job, sample=sample: [*map(job, range(10), sample)], 1)
+            yield plain(f"{name}, {size} tiles", seconds / len(sample))
+    for side in (7, 22, 70):
+        turn = random.Random(side).randrange
+        tiles = {(q, r): turn(3) for q in range(side) for r in range(side)}
+        seconds = best(lambda tiles=tiles: Board(tiles).creatures, 3)
+        yield plain(f"Find the creatures among {side * side:,} tiles", seconds)
+
+
+def commands() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        for words, suffix in (
+            ("show Memidis --picture contour", "svg"),
+            ("show Memidis --picture steps", "pdf"),
+            ("random 48", "png"),
+            ("board 0,0,a;1,0,b;1,-1,c", "json"),
+            ("zoo", "svg"),
+            ("list 20", "txt"),
+            ("list 20", "csv"),
+            ("list 20", "jsonl"),
+            ("count 34", "csv"),
+            ("trend", "svg"),
+        ):
+            line = [
+                "-m",
+                "tilery",
+                "palago",
+                *words.split(),
+                "-o",
+                str(Path(folder, f"a.{suffix}")),
+            ]
+            seconds, peak = min(in_process(*line) for _ in range(2))
+            job = f"`tilery palago {words} -o a.{suffix}`"
+            yield Row(job, f"{duration(seconds)}, {peak:,.0f} MB", "", "", None)
+
+
+def rows() -> Iterator[Row]:
+    yield from enumeration()
+    yield from single_creatures()
+    yield from commands()
+
+
+def long_rows() -> Iterator[Row]:
+    yield whole_process("Count contours to 26", "count_contours(26)", "", 180)
+    seconds, peak = in_process("-c", "from tilery import palago; palago.count(56)")
+    yield Row("Count to 56", f"{duration(seconds)}, {peak:,.0f} MB", "", "1 hour", seconds <= 3600)
+
+
+if __name__ == "__main__":
+    show(rows())
