@@ -110,6 +110,6 @@ def show_length(length: float) -> str:
     return f"{_figure(length, 2)} mm" if abs(length) < 1e3 else f"{_figure(length / 1e3, 3)} m"
 
 
-def show_area(area: float) -> str:
-    """Write square millimetres for a person."""
-    return f"{_figure(area, 2)} mm²" if area < 1e5 else f"{_figure(area / 1e6, 3)} m²"
+def show_area(area: float, whole: float = 0) -> str:
+    """Write square millimetres for a person, in the same unit as the `whole` they are part of."""
+    return f"{_figure(area, 2)} mm²" if max(area, whole) < 1e5 else f"{_figure(area / 1e6, 3)} m²"

@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from tilery.errors import InputError, LimitError
-from tilery.model.curve import Curve, Floats
+from tilery.model.curve import Curve, Floats, signed_area
 from tilery.model.lengths import MAX_LENGTH
 from tilery.model.scene import Box
+from tilery.model.segments import Segments
 
 MAX_RINGS = 10_000
 MAX_POINTS = 1_000_000
@@ -55,7 +56,8 @@ class Region:
             raise LimitError(f"the region has over {MAX_RINGS:,} outlines; simplify it")
         size = extent(rings)
         rings = [_rounded(ring, 9 - math.ceil(math.log10(size))) for ring in rings]
-        flat = flatten(rings, FLATNESS * size)
+        rings = [ring for ring in rings if len(ring.points) > 1]
+        flat = _flattened(rings, FLATNESS * size)
         kept = [i for i, points in enumerate(flat) if len(points) > 2]
         drawn = np.array([shapely.Polygon(flat[i]) for i in kept], object)
         plain = shapely.is_valid(drawn)
@@ -71,7 +73,7 @@ class Region:
         if not (apart and plain.all()):
             return cls(tuple(rings_of(polygon)), polygon)
         wound = [
-            ring if (signed_area(ring) < 0) == depth % 2 else backwards(ring)
+            ring if (ring_area(ring) < 0) == depth % 2 else backwards(ring)
             for ring, depth in zip(np.array(rings)[kept][solid], depths, strict=True)
         ]
         return cls(tuple(wound), polygon)
@@ -112,11 +114,11 @@ class Region:
 
     @property
     def area(self) -> float:
-        return sum(map(signed_area, self.rings))
+        return sum(map(ring_area, self.rings))
 
     @property
     def parts(self) -> int:
-        return sum(signed_area(ring) > 0 for ring in self.rings)
+        return sum(ring_area(ring) > 0 for ring in self.rings)
 
     @property
     def holes(self) -> int:
@@ -129,20 +131,12 @@ def rings_of(geometry: Geometry) -> list[Curve]:
     return [Curve.through(shapely.get_coordinates(ring)[:-1]) for ring in rings]
 
 
-def arcs_of(curve: Curve) -> tuple[Floats, Floats]:
-    """Return the length of each segment of `curve`, and the angle that it turns through."""
-    chords = np.hypot(*(np.roll(curve.points, -1, axis=0) - curve.points).T)
-    angles = 4 * np.arctan(curve.bulges)
-    count = len(chords) - (not curve.closed)
-    return (chords / np.sinc(angles / (2 * np.pi)))[:count], angles[:count]
-
-
-def signed_area(ring: Curve) -> float:
+def ring_area(ring: Curve) -> float:
     """Measure a ring exactly, arcs included. An anticlockwise one is positive."""
-    x, y = (ring.points - ring.points[0]).T
-    area = (x[:-1] @ y[1:] - y[:-1] @ x[1:]) / 2
+    area = float(signed_area(ring.points))
     if (bent := abs(ring.bulges) > 1e-7).any():
-        length, angle = (column[bent] for column in arcs_of(ring))
+        arcs = Segments.of([ring]).take(bent)
+        length, angle = arcs.lengths, arcs.angles
         area += ((length / angle) ** 2 * (angle - np.sin(angle))).sum() / 2
     return float(area)
 
@@ -158,16 +152,12 @@ def extent(curves: Sequence[Curve]) -> float:
     return float(size * max(1, abs(bulges).max() / 2))
 
 
-def flatten(curves: Iterable[Curve], tolerance: float) -> list[Floats]:
+def _flattened(curves: Sequence[Curve], tolerance: float) -> list[Floats]:
     """Flatten each curve, unless that makes too many points."""
-    flat, count = [], 0.0
-    for curve in curves:
-        lengths, angles = arcs_of(curve)
-        count += np.sqrt(lengths * abs(angles) / (8 * tolerance)).clip(1).sum()
-        if count > MAX_POINTS:
-            raise LimitError(f"the outline needs over {MAX_POINTS:,} points; simplify it")
-        flat.append(curve.flattened(tolerance))
-    return flat
+    arcs = Segments.of(curves)
+    if np.sqrt(arcs.lengths * abs(arcs.angles) / (8 * tolerance)).clip(1).sum() > MAX_POINTS:
+        raise LimitError(f"the outline needs over {MAX_POINTS:,} points; simplify it")
+    return [curve.flattened(tolerance) for curve in curves]
 
 
 def backwards(curve: Curve) -> Curve:

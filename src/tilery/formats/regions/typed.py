@@ -9,13 +9,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
-import shapely
-
 from tilery._values import brief
 from tilery.errors import InputError
 from tilery.model.curve import Curve
 from tilery.model.lengths import as_length, tidy, unit_in
-from tilery.model.region import Region, rings_of
+from tilery.model.region import Geometry, Region, rings_of
 
 MAX_CHARACTERS = 100_000
 
@@ -31,7 +29,7 @@ def parse(value: object) -> Region:
     """
     if isinstance(value, Mapping):
         return Region.from_json(value)
-    if isinstance(value, shapely.Geometry):
+    if isinstance(value, Geometry):
         return replace(Region.enclosed(rings_of(value)), in_mm=False)
     if not isinstance(value, str):
         return Region.from_json({"unit": None, "rings": [value]})
