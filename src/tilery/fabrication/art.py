@@ -1,0 +1,45 @@
+"""A coloured picture of a tile, reduced to what can be engraved or sunk: one of two tones."""
+
+from collections.abc import Sequence
+
+import shapely
+
+from tilery.fabrication.pattern import mapped, offset, polygon_of
+from tilery.model.colour import Colour
+from tilery.model.region import Geometry, rings_of
+from tilery.model.scene import Scene, Shape, alpha
+from tilery.model.segments import as_points
+
+
+def _lightness(colour: Colour) -> float:
+    """Say how light a colour looks, from 0 to 1."""
+    red, green, blue, _ = colour.to_bytes(4)
+    return (0.3 * red + 0.59 * green + 0.11 * blue) / 255
+
+
+def traced(scenes: Sequence[Scene]) -> list[Shape]:
+    """Trace the dark areas of each scene or, if those are most of the set, the light ones."""
+    painted = list(map(_paints, scenes))
+    tones = [tone for paints in painted for _, tone in paints]
+    middle, hair = (min(tones) + max(tones)) / 2, scenes[0].box.width / 500
+
+    def showing(paints: Sequence[tuple[Geometry, float]], dark: bool) -> Geometry:
+        shown: Geometry = shapely.Polygon()
+        for area, tone in paints:
+            shown = shown | area if (tone < middle) == dark else shown - area
+        # Closing and then opening removes the hairlines between paints that only nearly meet.
+        return offset(offset(offset(shown, hair), -2 * hair), hair).simplify(hair / 5)
+
+    darks, lights = ([showing(paints, dark) for paints in painted] for dark in (True, False))
+    mostly_dark = sum(area.area for area in darks) > 1.5 * sum(area.area for area in lights)
+    return list(map(rings_of, lights if mostly_dark else darks))
+
+
+def _paints(scene: Scene) -> list[tuple[Geometry, float]]:
+    return [
+        (mapped(polygon_of(layer.shapes[shape]), 1, at), _lightness(fill))
+        for layer in scene.layers
+        for shapes, xy, fills in layer.chunks()
+        for shape, at, fill in zip(shapes, as_points(xy), fills.tolist(), strict=True)
+        if alpha(fill)
+    ]

@@ -1,0 +1,153 @@
+"""Templates at true size: one for each shape, and one for each tile that is bought to be cut.
+
+Several share a page where they fit. One that is larger than the page is spread over several.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from tilery.fabrication.booklet.page import ACCENT, FAINT, GREY, Page, line, trimmed
+from tilery.fabrication.booklet.sections import Sections
+from tilery.fabrication.pattern import Pose, arrow, mapped, moved
+from tilery.model.colour import INK
+from tilery.model.curve import Curve
+from tilery.model.region import Geometry, rings_of
+from tilery.model.scene import Box, Label, Layer, Shape, Stroke
+from tilery.model.segments import as_points
+
+_KEPT = 0xE4E8EEFF
+#: Millimetres for the line above a template, between templates, and shared by two pages of one.
+_CAPTION, _GUTTER, _OVERLAP = 6.0, 4.0, 10.0
+
+
+class _Template(NamedTuple):
+    caption: str
+    shape: int
+    #: What to keep, by name.
+    pieces: dict[str, Geometry]
+
+
+def pages(blank: Page, sections: Sections) -> Iterator[Page]:
+    floor = sections.floor
+    whole, cuts = [], []
+    for number, (shape, face) in enumerate(zip(floor.pattern.shapes, floor.faces, strict=True)):
+        if letters := ", ".join(entry.letter for entry in floor.order if entry.shape == number):
+            whole.append(_Template(f"{shape.name.capitalize()}: {letters}", number, {"": face}))
+    for entry in floor.order:
+        for rows in entry.blanks:
+            rows = tuple(sorted(rows, key=sections.cut_numbers.__getitem__))
+            names = {row: f"{entry.letter}{sections.cut_numbers[row]}" for row in rows}
+            caption = " and ".join(f"{names[row]} (section {sections.homes[row]})" for row in rows)
+            pieces = {names[row]: floor.cuts[row] for row in rows}
+            cuts.append((sections.cut_numbers[rows[0]], _Template(caption, entry.shape, pieces)))
+    press = _Press(blank, sections)
+    yield from press.pages("Tile template", "The tile itself, face up, without grout.", whole)
+    note = "Face up. Keep the grey pieces, and cut on the waste side of each red line."
+    yield from press.pages("Cut templates", note, [template for _, template in sorted(cuts)])
+
+
+class _Press:
+    """Lays templates on pages, each shape turned so that the most fit."""
+
+    def __init__(self, blank: Page, sections: Sections) -> None:
+        self.blank, self.floor = blank, sections.floor
+        self.turns, self.sizes = [], []
+        for face in self.floor.faces:
+            turns = [Pose(0, angle).turn for angle in range(0, 180, 3)]
+            boxes = [Box(*mapped(face, turn).bounds) for turn in turns]
+            best = max(range(len(turns)), key=lambda i: self._merit(boxes[i]))
+            self.turns.append(turns[best])
+            self.sizes.append(boxes[best])
+        self.cell = Box(0, 0, max(b.width for b in self.sizes), max(b.height for b in self.sizes))
+
+    def _grid(self, box: Box) -> tuple[int, int]:
+        """Count the columns and rows of a box that a page holds. A caption needs 60 mm."""
+        body = self.blank.body
+        columns = (body.width + _GUTTER) // (max(box.width, 60) + _GUTTER)
+        return int(columns), int((body.height + _GUTTER) // (box.height + _CAPTION + _GUTTER))
+
+    def _merit(self, box: Box) -> tuple[int, int, float]:
+        return math.prod(self._grid(box)), -math.prod(self._spread(box)), -box.height
+
+    def _spread(self, box: Box) -> tuple[int, int]:
+        """Count the columns and rows of pages that a box covers."""
+        body = self.blank.body
+        return (
+            max(1, math.ceil((box.width - _OVERLAP) / (body.width - _OVERLAP))),
+            max(1, math.ceil((box.height - _OVERLAP) / (body.height - _OVERLAP))),
+        )
+
+    def pages(self, heading: str, note: str, templates: Sequence[_Template]) -> Iterator[Page]:
+        columns, rows = self._grid(self.cell)
+        if not columns * rows:
+            for template in templates:
+                yield from self._poster(note, template)
+            return
+        body = self.blank.body
+        width, height = (body.width + _GUTTER) / columns, (body.height + _GUTTER) / rows
+        for first in range(0, len(templates), columns * rows):
+            page = self.blank.headed(heading, note)
+            for i, template in enumerate(templates[first : first + columns * rows]):
+                corner = complex(body.x0 + i % columns * width, body.y1 - i // columns * height)
+                page.text(template.caption, corner - 2j, 3)
+                page.layers.extend(self._layers(template, corner - 1j * _CAPTION))
+            page.scale_bar(1)
+            yield page
+
+    def _poster(self, note: str, template: _Template) -> Iterator[Page]:
+        body = self.blank.body
+        across, down = body.width - _OVERLAP, body.height - _OVERLAP
+        columns, rows = self._spread(self.sizes[template.shape])
+        inner = body.grown(-_OVERLAP / 2)
+        crosses = [
+            line(complex(x, y) - arm, complex(x, y) + arm)
+            for x, y, arm in product(inner[::2], inner[1::2], (4, 4j))
+        ]
+        for row, column in product(range(rows), range(columns)):
+            corner = complex(body.x0 - column * across, body.y1 + row * down)
+            page = self.blank.headed(
+                template.caption, f"Row {row + 1}, column {column + 1}; match the crosses. {note}"
+            )
+            page.layers.extend(trimmed(self._layers(template, corner), body))
+            page.draw(crosses, Stroke(GREY, 0.15))
+            page.scale_bar(1)
+            yield page
+
+    def _layers(self, template: _Template, corner: complex) -> list[Layer]:
+        """Draw a template with the top left of its box at `corner`."""
+        number, turn = template.shape, self.turns[template.shape]
+        face, box = self.floor.faces[number], self.sizes[number]
+        plus = corner - complex(box.x0, box.y1)
+        shape = self.floor.pattern.shapes[number]
+        size = min(5.0, shape.hub[1] / 3)
+
+        def traced(geometry: Geometry) -> Shape:
+            """Draw open lines, which gain no edge where a page trims them."""
+            parts = shapely.get_parts(shapely.line_merge(mapped(geometry, turn, plus)))
+            return [Curve.through(shapely.get_coordinates(p), closed=False) for p in parts]
+
+        pieces = shapely.union_all(list(template.pieces.values()))
+        rim = face.boundary
+        labels, leaders = [], []
+        for name, kept in template.pieces.items():
+            for part in shapely.get_parts(kept) if name else ():
+                circle = shapely.maximum_inscribed_circle(part, size / 10)
+                at, edge = as_points(shapely.get_coordinates(circle)) * turn + plus
+                if abs(edge - at) < size:  # the name is too large for its piece, so points to it
+                    inward = size * np.sign(shape.hub[0] * turn + plus - at)
+                    leaders.append(line(at, at + 2 * inward))
+                    at += 3.2 * inward
+                labels.append(Label(name, at.real, at.imag, size, INK))
+        mark = moved([arrow(shape, 0.68, 1.0)], turn, plus)
+        sawn = pieces.boundary.difference(rim.buffer(1e-3))
+        return [
+            Layer.of("kept", [moved(rings_of(pieces), turn, plus)], _KEPT),
+            Layer.of("arrow", [mark], FAINT),
+            Layer.of("tile", [traced(rim), leaders], stroke=Stroke(INK, 0.25)),
+            Layer.of("cuts", [traced(sawn)], stroke=Stroke(ACCENT, 0.35), labels=labels),
+        ]

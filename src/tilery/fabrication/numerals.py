@@ -1,0 +1,44 @@
+"""Digits drawn in single strokes, so that a cutter needs no font and traces each line once."""
+
+import numpy as np
+
+from tilery.model.curve import Curve, Floats
+from tilery.model.scene import Shape
+from tilery.model.segments import Points, Rows
+
+# Each stroke lists x, y and bulge on a grid 2 wide and 4 high.
+_STROKES = [
+    [(0, 1, 1), (2, 1, 0), (2, 3, 1), (0, 3, 0), (0, 1, 0)],
+    [(0.3, 3.1, 0), (1.2, 4, 0), (1.2, 0, 0)],
+    [(0, 3, -1.25), (1.8, 2.4, 0), (0, 0, 0), (2, 0, 0)],
+    [(0.1, 4, 0), (1.9, 4, 0), (0.8, 2.4, -1.45), (0, 0.4, 0)],
+    [(1.5, 0, 0), (1.5, 4, 0), (0, 1.1, 0), (2.1, 1.1, 0)],
+    [(1.8, 4, 0), (0.3, 4, 0), (0.1, 2.2, -1.85), (0, 0.3, 0)],
+    [(1.5, 4, 0.15), (0, 1.05, 1), (2.1, 1.05, 1), (0, 1.05, 0)],
+    [(0, 4, 0), (2, 4, 0), (0.6, 0, 0)],
+    [(1, 2.2, 1), (1, 4, 1), (1, 2.2, -1), (1, 0, -1), (1, 2.2, 0)],
+    [(0.5, 0, 0.15), (2, 2.95, 1), (-0.1, 2.95, 1), (2, 2.95, 0)],
+]
+_ADVANCE = 0.7
+
+
+def digits(height: float) -> list[Shape]:
+    """Draw 0 to 9, each centred on the origin."""
+    strokes = (np.array(stroke, float) for stroke in _STROKES)
+    curves = (Curve.through(s[:, :2] - (1, 2), s[:, 2], closed=False) for s in strokes)
+    return [[curve.moved(height / 4)] for curve in curves]
+
+
+def fitting(count: int, radius: float) -> float:
+    """Return the height at which numbers up to `count` fit well inside a circle."""
+    return float(min(0.8, 1.3 / np.hypot(1, _ADVANCE * len(str(count)))) * radius)
+
+
+def numbered(places: Points, height: float) -> tuple[Rows, Points]:
+    """Write 1, 2, 3 and so on at `places`. Return each digit, and where it goes."""
+    numbers = np.arange(1, len(places) + 1)
+    powers = np.arange(len(str(len(places))))[::-1]
+    shown = numbers[:, None] >= 10**powers
+    along: Floats = (shown.sum(axis=1, keepdims=True) - 1) / 2 - powers
+    digit = numbers[:, None] // 10**powers % 10
+    return digit[shown], (places[:, None] + along * _ADVANCE * height)[shown]

@@ -1,0 +1,76 @@
+"""How large a tile is.
+
+The *pitch* is a tile with half of the joint on every side; the *physical* tile is what is left
+when that half is taken off, by moving each edge inward. A joint is grout, kerf or clearance.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import shapely
+
+from tilery.errors import InputError
+from tilery.fabrication.pattern import Pattern, Prototile, mapped, offset, span
+from tilery.model.lengths import show_length
+from tilery.model.region import Geometry
+
+#: Where shapes differ, a size is that of the longest, the narrowest or the largest.
+MEASURES: dict[str, Callable[[Sequence[Geometry]], float]] = {
+    "span": lambda tiles: max(map(span, tiles)),
+    "narrowest": lambda tiles: min(map(_narrowest, tiles)),
+    "area": lambda tiles: max(tile.area for tile in tiles),
+}
+
+
+class Size(NamedTuple):
+    #: "edge", or a key of `MEASURES`.
+    by: str
+    amount: float
+    physical: bool = False
+
+
+def _narrowest(polygon: Geometry) -> float:
+    """Return the least gap between two parallel lines that hold the polygon."""
+    x, y = shapely.get_coordinates(polygon.convex_hull).T
+    corners = x + 1j * y
+    sides = corners[1:] - corners[:-1]
+    return float(abs(((corners[:, None] - corners[:-1]) * abs(sides) / sides).imag).max(0).min())
+
+
+def physical(shape: Prototile, joint: float, what: str) -> Geometry:
+    """Return a tile less half of a joint. `what` names the joint, if it is too wide."""
+    tile = offset(shape.polygon, -joint / 2)
+    if tile.geom_type != "Polygon" or tile.area < 0.1 * shape.polygon.area:
+        raise InputError(
+            f"{what} of {show_length(joint)} is too wide for a {shape.name} "
+            f"{show_length(span(shape.polygon))} across, and would leave little or nothing of it; "
+            f"use less {what} or a larger tile"
+        )
+    return tile
+
+
+def measures(pattern: Pattern, scale: float, joint: float = 0) -> dict[str, float]:
+    """Measure the tiles of a pattern whose edge is 1, at a scale and less half of a joint.
+
+    A joint shortens each edge by a different amount, so `edge` is then their mean.
+    """
+    tiles = [offset(mapped(shape.polygon, scale), -joint / 2) for shape in pattern.shapes]
+    if any(tile.is_empty for tile in tiles):
+        return dict.fromkeys(["edge", *MEASURES], 0.0)
+    edge = tiles[0].length / pattern.shapes[0].polygon.length
+    return {"edge": edge, **{name: measure(tiles) for name, measure in MEASURES.items()}}
+
+
+def scale_for(pattern: Pattern, size: Size, joint: float) -> float:
+    """Return the edge, at the pitch, that gives a pattern whose edge is 1 this size."""
+    ratio = size.amount / measures(pattern, 1)[size.by]
+    low = math.sqrt(ratio) if size.by == "area" else ratio
+    if not (size.physical and joint):
+        return low
+    high = low + 10 * joint / min(shape.hub[1] for shape in pattern.shapes)
+    for _ in range(40):
+        middle = (low + high) / 2
+        small = measures(pattern, middle, joint)[size.by] < size.amount
+        low, high = (middle, high) if small else (low, middle)
+    return high

@@ -1,0 +1,158 @@
+"""What the physical jobs share: the choice of tile and its size, and so a `Pattern`."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tilery._values import as_choice
+from tilery.aperiodic.edges import Edges
+from tilery.aperiodic.families import FAMILIES
+from tilery.errors import InputError
+from tilery.fabrication.art import traced
+from tilery.fabrication.pattern import Pattern, Pose, Prototile, Tiles, moved
+from tilery.fabrication.sizes import Size, measures, scale_for
+from tilery.model.curve import Curve
+from tilery.model.lengths import show_area, show_length
+from tilery.model.region import Geometry
+from tilery.model.scene import Box
+from tilery.model.segments import as_points
+from tilery.recipes.options import REQUIRED, TEXT, choice, integer, option
+from tilery.recipes.regions import AREA, LENGTH, WithRegion
+from tilery.recipes.tiling import WithProfile, WithTiling
+
+_SIZES = ("edge", "span", "narrowest", "area")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithTiles(WithProfile, WithRegion, WithTiling):
+    edge: float | None = option(LENGTH, None, "Size the tile by its edge.")
+    span: float | None = option(LENGTH, None, "Size the tile by its longest span.")
+    narrowest: float | None = option(LENGTH, None, "Size the tile by its narrowest width.")
+    area: float | None = option(AREA, None, "Size the tile by its area, such as 100cm2.")
+    measure: str = option(
+        choice(("pitch", "tile")),
+        "pitch",
+        "Whether that size includes the joint (pitch), or is of the physical tile.",
+    )
+
+    def pattern(self) -> Pattern:
+        """Return the tiling with an edge of 1."""
+        world = self.world()
+        edges = Edges(world, self.profile)
+        shapes: list[Prototile] = []
+        lying, swell = [], edges.swell
+        for pose, outline in zip(world.poses, edges.outlines(), strict=True):
+            upright = outline.moved(Pose(0, -pose.angle).turn)
+            namesakes = [shape for shape in shapes if shape.name.startswith(pose.shape)]
+            same = [s for s in namesakes if _same(s.outline, upright)]
+            if not same:  # where a and b differ, the Spectre tiling has two shapes
+                name = f"{pose.shape} with a and b swapped" if namesakes else pose.shape
+                shapes.append(Prototile(name, upright))
+            lying.append(Pose(shapes.index(same[0] if same else shapes[-1]), pose.angle))
+        # The engine has more poses than these, since it also tells tiles apart by their role.
+        poses = sorted(set(lying))
+        numbers = np.array([poses.index(pose) for pose in lying])
+
+        def lay(polygon: Geometry) -> Tiles:
+            # A box is far cheaper for each tile, so it is used unless it is mostly waste.
+            boxy = polygon.envelope.area < 10 * polygon.area
+            patch = world.patch(
+                Box(*polygon.bounds).grown(swell) if boxy else polygon.buffer(swell)
+            )
+            return Tiles(numbers[patch.poses], as_points(patch.xy), patch.colours.astype(np.intp))
+
+        return Pattern(shapes, poses, lay)
+
+    def sized(self, joint: float) -> tuple[Pattern, dict[str, object]]:
+        """Return the tiling at its true size, and a report of that size."""
+        given = [name for name in _SIZES if getattr(self, name) is not None]
+        if len(given) != 1:
+            raise InputError(
+                "give the tile's size once, by --edge, --span, --narrowest or --area; "
+                "for example --edge 20mm"
+            )
+        pattern = self.pattern()
+        size = Size(given[0], getattr(self, given[0]), self.measure == "tile")
+        scale = scale_for(pattern, size, joint)
+
+        def figures(less: float) -> dict[str, float]:
+            found = measures(pattern, scale, less).items()
+            return {f"{by}_mm{'2' * (by == 'area')}": round(amount, 4) for by, amount in found}
+
+        report = {"by": size.by, "of": self.measure, "pitch": figures(0), "tile": figures(joint)}
+        return pattern.moved(scale), {"family": self.family, "size": report}
+
+
+def _same(a: Curve, b: Curve) -> bool:
+    return a.points.shape == b.points.shape and np.allclose(a.points, b.points)
+
+
+def describe_size(report: Mapping[str, Any]) -> list[str]:
+    size = report["size"]
+
+    def said(name: str, of: str) -> str:
+        edge, span, narrowest, area = size[of].values()
+        return (
+            f"{name}: edge {show_length(edge)}, span {show_length(span)}, narrowest "
+            f"{show_length(narrowest)}, area {show_area(area)}"
+            + (f" (as given by --{size['by']})" if size["of"] == of else "")
+        )
+
+    if size["pitch"] == size["tile"]:
+        return [said("Pitch and physical tile", size["of"])]
+    return [said("Pitch (joint included)", "pitch"), said("Physical tile", "tile")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithAnyTiles(WithTiles):
+    """Adds the tiles that are told apart by their art."""
+
+    family: str = option(
+        choice([*FAMILIES, "palago", "wang"]),
+        REQUIRED,
+        f"{', '.join(FAMILIES)}, palago or wang.",
+        positional=True,
+    )
+    style: str | None = option(TEXT, None, "The art of Wang tiles, as for 'tilery wang sheet'.")
+    wang_colours: int | None = option(integer(1, 4), None, "The colours of the Wang set.")
+
+    def pattern(self) -> Pattern:
+        if self.family != "wang" and (self.style or self.wang_colours):
+            raise InputError("--style and --wang-colours are for Wang tiles; leave them out")
+        if self.family in FAMILIES:
+            return super().pattern()
+        if self.profile != "straight" or (self.start, self.a, self.b) != (None, None, None):
+            raise InputError(
+                f"{self.family} tiles have one shape; leave out --profile, --start, --a and --b"
+            )
+        return _palago() if self.family == "palago" else _wang(self.style, self.wang_colours)
+
+
+def _palago() -> Pattern:
+    from tilery.palago import draw
+
+    # Turned from flat-topped, so that its rows are level.
+    turn = Pose(0, 30).turn
+    hexagon = Curve.through(turn * np.exp(1j * np.pi / 3 * np.arange(6)))
+    (art,) = traced([draw.board({(0, 0): 0})])
+    tile = Prototile("Palago tile", hexagon, moved(art, turn))
+    root = math.sqrt(3)
+    return Pattern.grid([tile], root, complex(root / 2, 1.5)).moved(plus=complex(root / 2, 1))
+
+
+def _wang(style: str | None, colours: int | None) -> Pattern:
+    from tilery.wang import complete_set
+    from tilery.wang.art import STYLES
+    from tilery.wang.draw import Art, drawings_of
+    from tilery.wang.scheme import Scheme
+
+    style = as_choice(style or "path", "the style", STYLES)
+    scheme = Scheme.of(STYLES[style].kinds[0], colours)
+    art, square = Art.of(style, scheme), Curve.rectangle(-0.5, -0.5, 0.5, 0.5)
+    indices = complete_set(kind=scheme.kind, colours=scheme.colours).tolist()
+    arts = traced([art.scene(*drawings_of(np.array([[index]]))) for index in indices])
+    tiles = [Prototile(f"Wang tile {i}", square, a) for i, a in zip(indices, arts, strict=True)]
+    return Pattern.grid(tiles, 1, 1j).moved(plus=0.5 + 0.5j)

@@ -1,0 +1,211 @@
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+
+from tilery import recipes
+from tilery.fabrication.floor import Floor
+from tilery.fabrication.pattern import mapped
+from tilery.fabrication.sizes import physical
+from tilery.fabrication.slivers import Rings, Walls, count_pieces
+from tilery.fabrication.start import start_tile
+from tilery.formats.embedded import read_recipe
+from tilery.model.colour import as_palette
+from tilery.recipes.fabrication import Plan
+
+REFERENCE = "3.2x2.4m less 1.2x1m at 2,1.4m less disc 100mm at 1,1m"
+ROOM = "900x700mm less 300x250mm at 600,450mm less disc 200mm at 300,300mm"
+FAMILIES = ["spectre", "hat", "turtle", "p2", "p3"]
+
+
+def plan(**given):
+    return Plan(**{"family": "spectre", "region": ROOM, "span": 150, "effort": 0, **given})
+
+
+def floor_of(recipe, angle=11, at=0j):
+    pattern, _ = recipe.sized(recipe.grout)
+    faces = [physical(shape, recipe.grout, "grout") for shape in pattern.shapes]
+    field = pattern.field(recipe.region, recipe.gap)
+    palette = as_palette(recipe.palette)
+    return Floor(recipe.region, field, pattern.moved(1, angle, at), faces, palette)
+
+
+def pieces_of(result):
+    tiles = result.views["document"]()["tiles"]
+    return np.array([shapely.MultiPolygon(list(map(shapely.Polygon, t["rings"]))) for t in tiles])
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"family": family} for family in FAMILIES]
+    + [{"profile": "jigsaw"}, {"a": 1, "b": 1.7}, {"grout": 0, "gap": 0}, {"region": "2000x100mm"}],
+)
+def test_the_floor_is_covered_and_its_areas_add_up(given):
+    report = plan(placement=(17, 40, 90), **given).run().report()
+    parts = sum(report[f"{part}_area_mm2"] for part in ("tile", "grout", "gap"))
+    assert parts == pytest.approx(report["area_mm2"], rel=1e-4)
+    assert sum(line["whole"] for line in report["order"]) == report["whole_tiles"]
+    for line in report["order"]:
+        assert line["order"] == line["whole"] + line["cut"] - line["from_offcuts"] + line["spares"]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_grout_is_as_wide_between_all_facing_edges(family):
+    recipe = plan(family=family, grout="3mm", gap="5mm")
+    pieces = pieces_of(recipe.run())
+    a, b = shapely.STRtree(pieces).query(pieces, "dwithin", 3.5)
+    gaps = shapely.distance(pieces[a[a < b]], pieces[b[a < b]])
+    assert gaps.min() == pytest.approx(3, abs=1e-3) == np.quantile(gaps, 0.8)
+    clearance = shapely.distance(recipe.region.polygon.boundary, pieces).min()
+    assert clearance == pytest.approx(5, abs=0.01)
+
+
+@pytest.mark.parametrize("family", ["spectre", "hat", "p3"])
+def test_the_kernel_counts_what_clipping_finds(family):
+    recipe, shifts = (
+        plan(family=family),
+        np.random.default_rng(1).uniform(-99, 99, (5, 2)) @ (1, 1j),
+    )
+    floor = floor_of(recipe)
+    tiles = floor.pattern.lay(floor.field.buffer(150))
+    outlines = Rings.of([mapped(floor.faces[p.shape], p.turn) for p in floor.pattern.poses])
+    counted = count_pieces(Walls.of(floor.field, 150), outlines, tiles.poses, tiles.at, shifts)
+    clipped = [floor_of(recipe, at=shift) for shift in shifts]
+    assert np.transpose(counted).tolist() == [[f.slivers, len(f.piece_shares)] for f in clipped]
+
+
+def test_the_search_halves_the_slivers_of_the_reference_floor():
+    random = np.random.default_rng(1).uniform(0, (360, 1e5, 1e5), (15, 3))
+    recipe = plan(region=REFERENCE, effort=1)
+    usual = np.median([floor_of(recipe, angle, x + 1j * y).slivers for angle, x, y in random])
+    assert 27 <= usual <= 66
+    assert recipe.run().report()["slivers"] <= usual / 2
+
+
+def test_a_seed_repeats_on_any_threads_and_the_recipe_keeps_what_was_found(monkeypatch):
+    first = plan(effort=0.05, seed=7).run()
+    monkeypatch.setenv("TILERY_THREADS", "1")
+    assert plan(effort=0.05, seed=7).run().recipe.placement == first.recipe.placement
+    assert plan(effort=0.05, seed=8).run().recipe.placement != first.recipe.placement
+    stored = json.loads(json.dumps(first.recipe.to_json())) | {"effort": 0}
+    assert recipes.from_json(stored).run().report() == first.report()
+
+
+def test_a_mirrored_hat_is_its_own_shape_and_one_colour_is_one_line():
+    order = plan(family="hat", palette="white").run().report()["order"]
+    assert sorted(line["shape"] for line in order) == ["hat", "mirrored hat"]
+
+
+def test_two_cuts_from_one_tile_leave_room_for_the_blade():
+    floor = floor_of(plan(region=REFERENCE, palette="white"))
+    (line,) = floor.order
+    assert sorted(row for blank in line.blanks for row in blank) == sorted(floor.cuts)
+    pairs = [blank for blank in line.blanks if len(blank) == 2]
+    assert len(pairs) == line.from_offcuts > 20
+    assert min(floor.cuts[a].distance(floor.cuts[b]) for a, b in pairs) >= 3
+    assert shapely.covers(floor.faces[0].buffer(1e-6), list(floor.cuts.values())).all()
+
+
+@pytest.mark.parametrize(
+    ("by", "key"),
+    [("span", "span_mm"), ("narrowest", "narrowest_mm"), ("edge", "edge_mm"), ("area", "area_mm2")],
+)
+@pytest.mark.parametrize("of", ["pitch", "tile"])
+def test_sizes(by, key, of):
+    amount = {"edge": 30, "area": 8000}.get(by, 120)
+    size = plan(**{"span": None, by: amount}, measure=of).sized(3)[1]["size"]
+    assert (size["by"], size["of"], size[of][key]) == (by, of, pytest.approx(amount))
+    assert size["tile"][key] < size["pitch"][key]
+
+
+@pytest.mark.parametrize(
+    ("region", "real"), [(ROOM, True), ("0,0 4,1 2,3 ft", True), ("disc 1m", False)]
+)
+def test_the_start_tile_is_where_its_measurements_say(region, real):
+    floor = floor_of(plan(region=region))
+    start = start_tile(floor)
+    assert start.real_walls == real and floor.laid.whole[start.row]
+    pose = floor.pattern.poses[floor.laid.tiles.poses[start.row]]
+    tile = mapped(floor.faces[0], pose.turn, floor.laid.tiles.at[start.row])
+    for corner, distances in zip(start.corners, start.distances, strict=True):
+        point = shapely.Point(corner.real, corner.imag)
+        walls = [shapely.LineString([(z.real, z.imag) for z in wall]) for wall in start.walls]
+        assert shapely.distance(point, walls) == pytest.approx(distances, abs=0.06)
+        assert tile.boundary.distance(point) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("paper", "span", "size"), [("a4", "150mm", "A4"), ("Letter", "350mm", "letter")]
+)
+def test_the_pdf_has_a_template_for_every_cut(cli, program, paper, span, size):
+    options = "--region", ROOM, "--span", span, "--paper", paper, "--effort", 0
+    report = json.loads(cli("plan", "hat", *options, "-o", "plan.pdf", "--json").stdout)
+    assert f"({size})" in subprocess.check_output([program("pdfinfo"), "plan.pdf"], text=True)
+    text = subprocess.check_output([program("pdftotext"), "plan.pdf", "-"], text=True)
+    numbers = set(map(int, re.findall(r"[A-H](\d+) \(section \d+\)", text)))
+    assert numbers == set(range(1, report["cut_tiles"] + 1))
+    for phrase in ("What to order", "from wall 2", "Section 1 of", "100 mm at 1:1", "Mirrored hat"):
+        assert phrase in text
+    subprocess.run([program("pdftoppm"), "-r", "20", "-l", "6", "plan.pdf", "page"], check=True)
+    assert len(list(Path().glob("page-*"))) == 6
+    assert read_recipe(Path("plan.pdf"))["placement"] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("span", [40, 150, 230])
+def test_templates_are_true_size_and_everything_is_on_the_page(span):
+    result = plan(span=span, region="400x300mm", family="spectre").run()
+    pages = result.views["pages"]()
+    page = next(page for page in pages if page.layers[-1].labels[0].text == "Tile template")
+    kept = next(layer for layer in page.layers if layer.name == "kept").shapes[0][0]
+    tile = result.report()["size"]["tile"]["area_mm2"]
+    assert shapely.Polygon(kept.points).area == pytest.approx(tile)
+    for page in pages:
+        paper = shapely.box(*page.box.grown(-5))
+        for layer in page.layers:
+            assert all(shapely.contains_xy(paper, label.x, label.y) for label in layer.labels)
+            for shapes, places, _ in layer.chunks():
+                for shape, xy in zip(shapes, places, strict=True):
+                    for curve in layer.shapes[shape]:
+                        assert shapely.contains_xy(paper, *(curve.points + xy).T).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--region 1x1m --span 50mm --grout 30mm", "grout of 30 mm is too wide"),
+        ("--region 100x100mm --span 300mm", "larger than the region"),
+        ("--region 1x1m --span 50mm --gap 1m", "leaves nothing"),
+        ("--region 9x9km --span 50mm", "limit is 2,000,000"),
+        ("--region 1x1m", "--edge, --span"),
+        ("--region 1x1m --span 5cm --edge 1cm", "once"),
+        ("--region 1x1m --span 50", "no unit"),
+        ("--region 60x40 --span 5cm", "--unit"),
+        ("--span 5cm", "--region"),
+        ("--region 0,0;9,9;9,0;0,9m --span 5cm", "crosses itself"),
+    ],
+)
+def test_refusals(cli, options, cause):
+    assert cause in cli("plan", "spectre", *options.split(), status=2).stderr
+
+
+def test_a_region_file_is_held_by_value_and_never_overwritten(cli):
+    Path("room.csv").write_text(outline := "x m,y m\n0,0\n1,0\n0,1\n")
+    options = "plan", "p3", "--region", "room.csv", "--edge", "8cm", "--effort", 0
+    assert "is an input" in cli(*options, "-o", "room.csv", status=2).stderr
+    assert Path("room.csv").read_text() == outline
+    first = cli(*options, "-o", "floor.svg", "-o", "order.csv").stdout
+    Path("room.csv").unlink()
+    assert "room" not in Path("floor.svg").read_text()
+    assert cli("run", "floor.svg").stdout == first
+    assert Path("order.csv").read_text().startswith("letter,shape,colour,whole,cut")
+
+
+def test_the_region_command(cli, shared):
+    skull = shared / "regions/illustrator_skull.svg"
+    assert "72 an inch" in cli("region", skull, "-o", "skull.png").stdout
+    report = json.loads(cli("region", skull, "--width", "10cm", "--json").stdout)
+    assert (report["width_mm"], report["parts"], report["holes"]) == (100, 1, 1)
