@@ -37,7 +37,7 @@ class Checkpoint(UserDict[str, list[int]]):
             raise InputError(
                 f"{self.path} is not a checkpoint, and would be lost; choose another name"
             ) from None
-        if version != VERSION:
+        if isinstance(version, int) and version > VERSION:
             raise InputError(f"{self.path} is a checkpoint of a later format; upgrade Tilery")
         results: dict[str, list[int]] = stored.get("results")
         # A tool that rounds long numbers would otherwise change the answer without a sign.

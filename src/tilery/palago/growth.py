@@ -52,17 +52,19 @@ def number(cell: tuple[Any, Any]) -> Any:
 
 
 ORIGIN = cast(int, np.int64(number((0, 0))))
-_OFFSETS = tuple(q * SIDE + r for q, r in SLOTS)
+_OFFSETS = np.array([q * SIDE + r for q, r in SLOTS])
 
 
 @helper
 def cell_at(corner: int, slot: int) -> int:
-    return corner - _OFFSETS[slot] & AREA - 1
+    cell: int = corner - _OFFSETS[slot] & AREA - 1
+    return cell
 
 
 @helper
 def corner_of(cell: int, slot: int) -> int:
-    return cell + _OFFSETS[slot] & AREA - 1
+    corner: int = cell + _OFFSETS[slot] & AREA - 1
+    return corner
 
 
 def new_growth() -> Growth:

@@ -65,7 +65,8 @@ def creatures_in(branch: Branch, *, named: bool = False) -> Columns:
     shared = np.flatnonzero(codes[1:] == codes[:-1])
     suspects = np.union1d(shared, shared + 1)
     repeats = np.delete(suspects, np.unique(sums[suspects], return_index=True)[1])
-    return {key: np.delete(column, repeats) for key, column in columns.items()}
+    kept = np.delete(np.arange(len(sums)), repeats) if len(repeats) else slice(None)
+    return {key: column[kept] for key, column in columns.items()}
 
 
 def contours_in(branch: Branch, *, named: bool = False) -> Columns:

@@ -31,9 +31,10 @@ from tilery.palago.growth import (
     own,
 )
 
-_ASCII = tuple(LETTERS.encode())
-_LETTER_FOR = tuple(TO_TIP.index(ahead % 3) for ahead in range(6))
-_MOD_3 = (0, 1, 2, 0, 1, 2)
+# Arrays, because a kernel indexes a tuple by branching.
+_ASCII = np.array(list(LETTERS.encode()))
+_LETTER_FOR = np.array([TO_TIP.index(ahead % 3) for ahead in range(6)])
+_TO_TIP, _TO_EXIT, _MOD_3 = np.array(TO_TIP), np.array(TO_EXIT), np.arange(6) % 3
 
 _NEVER: Any = np.int64(0)
 
@@ -91,7 +92,7 @@ def _next_contour(g: Growth, w: Walk, branch: NDArray[Any], limit: int, stop: in
             depth -= 1
             continue
         w.letter[depth] = letter
-        lay(g, cell, _MOD_3[slot + TO_TIP[letter]])
+        lay(g, cell, _MOD_3[slot + _TO_TIP[letter]])
         while g.size <= limit:
             if length and letter != w.word[length - period]:
                 if letter < w.word[length - period]:
@@ -99,7 +100,7 @@ def _next_contour(g: Growth, w: Walk, branch: NDArray[Any], limit: int, stop: in
                 period = length + 1
             w.word[length] = letter
             length += 1
-            way_out = _MOD_3[slot + TO_EXIT[letter]]
+            way_out = _MOD_3[slot + _TO_EXIT[letter]]
             slot = _MOD_3[way_out + 1]
             cell = cell_at(corner_of(cell, way_out), slot)
             if cell == ORIGIN and slot == 0:
@@ -126,7 +127,7 @@ def _begin(branch: str) -> tuple[Growth, Walk, NDArray[np.int64]]:
 
 def branches(size: int, start: str = "", length: int | None = None) -> Iterator[str]:
     """Split a branch into those of `length` letters, or else of a fraction of a second's work."""
-    stop = min(len(start) + 6, length or max(size - 16, 6))
+    stop = min(len(start) + 6, length or max(size - 16, 5))
     if stop <= len(start):
         yield start
         return
@@ -174,11 +175,12 @@ def _collect(g: Growth, w: Walk, branch: NDArray[Any], smallest: bool, found: Fo
                     for i in range(size):
                         found.cells[count, i] = g.queue[i]
                         found.turns[count, i] = g.turn[g.queue[i]]
+                        found.compressed[count, i] = _ASCII[w.letter[i]] if i < w.depth else 0
                     for i in range(w.length):
                         found.contours[count, i] = _ASCII[w.word[i]]
                         found.mirror_contours[count, i] = _ASCII[w.mirror[w.mirror_start + i]]
-                    for i in range(w.depth):
-                        found.compressed[count, i] = _ASCII[w.letter[i]]
+                    for i in range(w.length, 3 * size):
+                        found.contours[count, i] = found.mirror_contours[count, i] = 0
                 count += 1
             depth = next_closure(g, depth, size)
     return count
@@ -189,10 +191,10 @@ def collect(size: int, branch: str, *, smallest: bool) -> Found:
 
     A creature comes more than once if its contour has a symmetry that its inside lacks.
     """
-    count, room = 2**16, 0
+    count, room = 2**18, 0
     while count > room:
         room = count
-        codes = (np.zeros((room, width * size), np.uint8) for width in (3, 3, 1))
+        codes = (np.empty((room, width * size), np.uint8) for width in (3, 3, 1))
         found = Found(np.empty((room, size), np.int32), np.empty((room, size), np.int8), *codes)
         count = _collect(*_begin(branch), smallest, found)
     return Found(*(column[:count] for column in found))  # type: ignore[arg-type]

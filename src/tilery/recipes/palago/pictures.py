@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tilery.model.colour import as_colour, as_palette
+from tilery.model.page import fitted
 from tilery.model.scene import Scene
 from tilery.model.table import Table
 from tilery.palago import draw
@@ -69,15 +70,7 @@ class Drawn(Recipe):
         return Result(self, views, report, describe)
 
     def _framed(self, scene: Scene) -> Scene:
-        """Centre a scene on a page of the size that was asked for."""
-        box, pixels = scene.box, self.pixels
-        if isinstance(pixels, int):
-            pixels = pixels, max(1, round(pixels * box.height / box.width))
-        if pixels:
-            unit = max(box.width / pixels[0], box.height / pixels[1])
-            dx, dy = (unit * pixels[0] - box.width) / 2, (unit * pixels[1] - box.height) / 2
-            box = box._replace(x0=box.x0 - dx, y0=box.y0 - dy, x1=box.x1 + dx, y1=box.y1 + dy)
-        return replace(scene, box=box, pixels=pixels, background=as_colour(self.background))
+        return fitted(replace(scene, background=as_colour(self.background)), self.pixels)
 
 
 @dataclass(frozen=True, kw_only=True)
