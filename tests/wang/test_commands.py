@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from tilery import recipes, wang
-from tilery.recipes.wang.picture import tile_bitmaps
+from tilery.recipes.wang.builtin import tile_bitmaps
 from tilery.wang.art import STYLES
 from tilery.wang.draw import Art, Drawing
 from tilery.wang.scheme import Scheme

@@ -10,7 +10,7 @@ from typing import Any
 
 from tilery._values import as_float, brief
 from tilery.errors import InputError
-from tilery.formats.grids import _label as plain_label
+from tilery.formats.grids import plain_label
 from tilery.model.tileset import TileSet
 
 _HEADINGS = ("n north top up", "e east right", "s south bottom down", "w west left")

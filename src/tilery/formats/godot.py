@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tilery.errors import LimitError
+from tilery.formats.embedded import recipe_tag
 from tilery.formats.files import Target
 from tilery.formats.images import copy_beside, folder_of, reference
-from tilery.formats.tiled.documents import unquoted_tag
 from tilery.model.atlas import Atlas, Cutout, Picture
 from tilery.model.tilemap import EMPTY, TileMap, art_of, cell_size
 from tilery.model.tileset import FLIP_H, FLIP_V, TRANSPOSE, USED, TileSet
@@ -85,7 +85,7 @@ def _quoted(text: str) -> str:
 
 
 def _recipe(target: Target) -> list[str]:
-    return [f'metadata/tilery = "{unquoted_tag(target)}"'] if target.recipe else []
+    return [f'metadata/tilery = "{recipe_tag(target)}"'] if target.recipe else []
 
 
 def _address(atlas: Atlas, tile: int) -> _Address:
@@ -172,12 +172,7 @@ def _origin(atlas: Atlas, cutout: Cutout, flips: int, cell: tuple[int, int]) -> 
 def _terrains(tileset: TileSet, row: int) -> dict[str, str]:
     pattern: list[int] = tileset.tiles.patterns[row].tolist()
     bits = (_DIAMOND_BITS if art_of(tileset).isometric else _SQUARE_BITS).split()
-    labels = [pattern[place] for place in USED[tileset.kind] if pattern[place]]
-    # Godot also wants a terrain for the centre: the commonest corner, or else the topmost terrain.
-    labels.sort(key=tileset.stacking.index, reverse=True)
-    centre = max(labels, key=labels.count if tileset.kind == "corner" else bool, default=0)
-    if not centre and tileset.kind != "corner" and tileset.terrains:
-        centre = 1  # a lone cell
+    centre = int(tileset.centres(tileset.tiles.patterns[row : row + 1])[0])
     properties = {"probability": repr(float(tileset.tiles.weights[row])), "terrain_set": "0"}
     places = {"terrain": centre} | {
         f"terrains_peering_bit/{bits[place]}": pattern[place] for place in USED[tileset.kind]

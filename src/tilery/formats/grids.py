@@ -5,9 +5,7 @@ number. A blank cell, or a clear pixel, has the label "".
 """
 
 import csv
-import io
 import re
-import warnings
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
@@ -19,13 +17,12 @@ from numpy.typing import NDArray
 from tilery._values import brief
 from tilery.errors import InputError, LimitError
 from tilery.formats.files import read_bytes
+from tilery.formats.images import IMAGES, decode_image
 from tilery.model.colour import hex_colour
 
 MAX_CELLS = 2**27
 MAX_LABELS = 2**16
 
-_IMAGES = {".png": "PNG", ".gif": "GIF", ".bmp": "BMP", ".jpg": "JPEG", ".jpeg": "JPEG"}
-_IMAGES |= {".webp": "WEBP", ".tif": "TIFF", ".tiff": "TIFF", ".tga": "TGA", ".pbm": "PPM"}
 _NUMBER = re.compile(r"[-+]?\d{1,19}([.,]\d*)?([eE][-+]?\d{1,2})?")
 #: Labels that leave a cell out of a mask.
 _OUTSIDE = {"", "0", "-1", ".", "-", "_", "·", "false", "no"}
@@ -40,7 +37,7 @@ class Grid(NamedTuple):
 
 def read_grid(path: Path) -> Grid:
     """Read a grid. Whole numbers are labelled plainly, so `1`, `01` and `1.0` are one label."""
-    if path.suffix.lower() in _IMAGES:
+    if path.suffix.lower() in IMAGES:
         rgba = read_image(path).view(">u4")[..., 0].astype(np.uint32)
         colours, codes = _distinct(np.where(rgba & 0xFF, rgba, 0), path)
         return Grid(codes, tuple(hex_colour(colour) if colour else "" for colour in colours))
@@ -65,7 +62,7 @@ def read_integers(path: Path, blank: int) -> NDArray[np.int64]:
 def read_mask(path: Path) -> NDArray[np.bool_]:
     """Read a shape: the opaque part of an image that has clear parts, the dark part of any other
     image, or else each cell that is not blank, 0, a dot, a dash, "false" or "no"."""
-    if path.suffix.lower() not in _IMAGES:
+    if path.suffix.lower() not in IMAGES:
         codes, labels = read_grid(path)
         return np.array([label.casefold() not in _OUTSIDE for label in labels])[codes]
     rgba = read_image(path)
@@ -74,6 +71,17 @@ def read_mask(path: Path) -> NDArray[np.bool_]:
     grey = sum(rgba[..., i] * np.uint16(share) for i, share in enumerate((77, 150, 29)))
     darkest, lightest = int(np.min(grey)), int(np.max(grey))
     return np.asarray(grey < ((darkest + lightest) / 2 if darkest < lightest else 2**15))
+
+
+def scaled_mask(mask: NDArray[np.bool_], shape: tuple[int, int]) -> NDArray[np.bool_]:
+    """Scale a mask to fit `shape`, centred and in its own proportions, by each cell's middle."""
+    scale = max(old / new for old, new in zip(mask.shape, shape, strict=True))
+    rows, columns = (
+        np.floor((np.arange(new) + 0.5 - new / 2) * scale + old / 2).astype(np.intp).clip(-1, old)
+        for old, new in zip(mask.shape, shape, strict=True)
+    )
+    fitted: NDArray[np.bool_] = np.pad(mask, (0, 1))[np.ix_(rows, columns)]
+    return fitted
 
 
 def _check_size(cells: int, path: Path) -> None:
@@ -97,11 +105,12 @@ def _distinct(cells: NDArray[Any], path: Path) -> tuple[list[Any], NDArray[np.in
 def _merged(codes: NDArray[np.int32], spellings: Iterable[str]) -> Grid:
     """Give one code to all the spellings of each label."""
     labels: dict[str, int] = {}
-    merged = [labels.setdefault(_label(text), len(labels)) for text in spellings]
+    merged = [labels.setdefault(plain_label(text), len(labels)) for text in spellings]
     return Grid(np.array(merged, np.int32)[codes], tuple(labels))
 
 
-def _label(text: str) -> str:
+def plain_label(text: str) -> str:
+    """Spell a cell in one way: without padding, and a whole number in plain digits."""
     text = text.strip()
     if _NUMBER.fullmatch(number := text.replace("−", "-")):
         if number.lstrip("+-").isdigit():
@@ -113,23 +122,7 @@ def _label(text: str) -> str:
 
 def read_image(path: Path) -> NDArray[np.uint8]:
     """Read a picture, the right way up, as an (h, w, 4) array of RGBA."""
-    from PIL import Image, ImageOps
-
-    stream = io.BytesIO(read_bytes(path))
-    try:
-        with warnings.catch_warnings(action="ignore"):  # our own limit on size applies
-            image: Image.Image = Image.open(stream, formats=sorted(set(_IMAGES.values())))
-            _check_size(image.width * image.height, path)
-            image = ImageOps.exif_transpose(image)
-            if image.mode.startswith("I;16"):  # Pillow would clip these to white
-                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-            return np.asarray(image.convert("RGBA"))
-    except InputError:
-        raise
-    except Image.DecompressionBombError:
-        raise LimitError(f"{path} has too many pixels; use a smaller image") from None
-    except Exception:  # Pillow's decoders raise many kinds
-        raise InputError(f"{path} is damaged or is not an image; save it again as PNG") from None
+    return decode_image(read_bytes(path), path)
 
 
 def _read_array(path: Path) -> NDArray[Any]:

@@ -203,6 +203,24 @@ class TileSet:
             labels, key=lambda n: -alone[corners == n].sum() / (corners == n).sum().clip(1)
         )
 
+    def centres(self, patterns: Labels) -> Labels:
+        """Infer the middle of each pattern: its commonest corner, or else its topmost terrain."""
+        used = patterns[:, USED[self.kind]]
+        scores = np.where(used > 0, self.heights[used].astype(np.intp) + 1, 0)
+        if self.kind == "corner":
+            scores += 256 * (used > 0) * (used[:, None] == used[..., None]).sum(axis=2)
+        centres: Labels = used[np.arange(len(used)), scores.argmax(axis=1)]
+        # Without corners, a tile with no label is a lone cell of the first terrain.
+        return centres if self.kind == "corner" else np.maximum(centres, bool(self.terrains))
+
+    @cached_property
+    def heights(self) -> Labels:
+        """Each label's position in `stacking`. Terrains that no tile shows lie on top."""
+        order = list(dict.fromkeys([*self.stacking, *range(1, len(self.terrains) + 1)]))
+        heights = np.zeros(len(self.terrains) + 1, np.uint8)
+        heights[order] = range(len(order))
+        return heights
+
     def label_name(self, label: int) -> str:
         """Name a label for a person: `none` for 0, and its number if the terrain has no name."""
         return (self.terrains[label - 1].name or str(label)) if label else "none"

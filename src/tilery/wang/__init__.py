@@ -3,8 +3,13 @@
 `tilery.wang.scheme` explains indices, kinds and maps.
 """
 
+from tilery.model.tileset import TileSet
+from tilery.wang.autotiling import autotile
 from tilery.wang.blobs import blob
 from tilery.wang.checker import Mismatch, first_mismatch
+from tilery.wang.classics import classic
+from tilery.wang.endless import Endless
+from tilery.wang.filling import fill
 from tilery.wang.indices import (
     colour_at,
     complement,
@@ -20,6 +25,7 @@ from tilery.wang.indices import (
     to_colours,
 )
 from tilery.wang.layouts import arrange, layout
+from tilery.wang.linting import Lint, Verdict, lint, periodic_block, plane_verdict
 from tilery.wang.mazes import flow_maze, maze, twin_maze
 from tilery.wang.random_maps import random_map
 from tilery.wang.routes import solve, solve_pieces, walk
@@ -34,31 +40,45 @@ from tilery.wang.sets import (
     three_colour_set,
     twin_set,
 )
+from tilery.wang.sheets import expand
+from tilery.wang.terrain import reweighted
 
 __all__ = [
     "EMPTY",
+    "Endless",
+    "Lint",
     "Mismatch",
+    "TileSet",
     "Variant",
+    "Verdict",
     "arrange",
+    "autotile",
     "blob",
+    "classic",
     "colour_at",
     "complement",
     "complete_set",
     "corner_to_edge",
     "cycle_colours",
     "exits",
+    "expand",
+    "fill",
     "first_mismatch",
     "flip",
     "flow_maze",
     "from_colours",
     "highest_index",
     "layout",
+    "lint",
     "maze",
     "path_set",
+    "periodic_block",
+    "plane_verdict",
     "random_map",
     "reduce_blob",
     "reduced_flow_set",
     "renumber",
+    "reweighted",
     "rotate",
     "rotate_eighths",
     "rotation_classes",

@@ -15,7 +15,7 @@ from tilery.model.tilemap import EMPTY, Cells
 from tilery.model.tileset import USED, Labels, TileSet
 from tilery.wang.scheme import as_map
 from tilery.wang.terrain import Legend, label_of, listed
-from tilery.wang.variants import Variants, as_origin
+from tilery.wang.variants import as_origin, usable
 
 #: Patterns are numbered through a table if there can be at most this many, else by sorting.
 _MAX_TABLE = 2**22
@@ -65,59 +65,68 @@ def place(
     origin: tuple[int, int],
 ) -> Autotiled:
     """Autotile a map whose terrains are already labels."""
+    codes, wanted = _patterns(tileset, labels, border, wrap)
+    variants = usable(tileset)
+    (drawn,) = np.nonzero(variants.weights)
+    known = {variants.patterns[pattern].tobytes(): pattern for pattern in drawn}
+    found = np.array([known.get(pattern.tobytes(), EMPTY) for pattern in wanted], np.int32)
+    blank, lacking = ~wanted.any(axis=1), found == EMPTY
+
+    # Where there is no terrain there is no tile, unless the set shows others reaching into it.
+    occupied = np.broadcast_to(True, codes.shape)
+    if tileset.kind == "corner":
+        lacking &= ~blank
+    elif not labels.all():
+        occupied = (labels > 0) | (0 in tileset.stacking and ~blank.take(codes))
+    substituted = 0
+    if lacking.any():
+        unmet = lacking.take(codes) & occupied
+        substituted = int(np.count_nonzero(unmet))
+        if substituted and not nearest:
+            y, x = map(int, np.unravel_index(unmet.argmax(), unmet.shape))
+            raise _missing(tileset, wanted[codes[y, x]], y, x, substituted)
+        found[lacking] = drawn[_nearest(tileset, variants.patterns[drawn], wanted[lacking])]
+    patterns = found.take(codes)
+    np.putmask(patterns, ~occupied, EMPTY)
+    return Autotiled(variants.choose(patterns, seed, origin), substituted)
+
+
+def _patterns(
+    tileset: TileSet, labels: Labels, border: int | None, wrap: bool
+) -> tuple[NDArray[np.intp], Labels]:
+    """Return the number of each cell's pattern, and the pattern for each number."""
     if border is not None and (wrap or tileset.kind == "corner"):
         cause = "a map that wraps" if wrap else "a map of corners holds its own rim, and"
         raise InputError(f"{cause} has no border; leave the border out")
-    # Terrains that no tile shows lie on top, so that they are reported rather than hidden.
-    order = list(dict.fromkeys([*tileset.stacking, *range(1, len(tileset.terrains) + 1)]))
-    heights = np.zeros(256, np.uint8)
-    heights[order] = range(len(order))
+    heights = tileset.heights
     if tileset.kind == "corner":
-        corners = np.pad(labels, (0, int(wrap)), "wrap")
-        if min(corners.shape) < 2:
+        points = np.pad(labels, (0, int(wrap)), "wrap")
+        if min(points.shape) < 2:
             raise InputError("a map of corners needs 2 x 2 values for one tile; make it larger")
-        places = [corners[:-1, 1:], corners[1:, 1:], corners[1:, :-1], corners[:-1, :-1]]
-        codes, digits = _numbered(places, len(tileset.terrains) + 1)
+        codes, digits = _numbered(_corners(points), len(heights))
     else:
         if border is None:
             around = np.pad(heights.take(labels), 1, "wrap" if wrap else "edge")
         else:
             around = np.pad(heights.take(labels), 1, constant_values=heights[border])
-        codes, digits = _numbered(_lowest(around, tileset.kind == "mixed"), len(order))
-        digits = np.array(order, np.uint8)[digits]
-    wanted = np.zeros((len(digits), 8), np.uint8)
-    wanted[:, USED[tileset.kind]] = digits
+        codes, digits = _numbered(_lowest(around, tileset.kind == "mixed"), int(heights.max()) + 1)
+        order = np.argsort(heights, kind="stable").astype(np.uint8)
+        # If no tile shows label 0, it shares the ground's height, and the ground takes its place.
+        digits = order[0 not in tileset.stacking :][digits]
+    patterns = np.zeros((len(digits), 8), np.uint8)
+    patterns[:, USED[tileset.kind]] = digits
+    return codes, patterns
 
-    variants = Variants(tileset)
-    (usable,) = np.nonzero(variants.weights)
-    known = {variants.patterns[pattern].tobytes(): pattern for pattern in usable}
-    found = np.array([known.get(pattern.tobytes(), EMPTY) for pattern in wanted], np.int32)
-    blank = ~wanted.any(axis=1)
-    lacking = (found == EMPTY) & ~blank if tileset.kind == "corner" else found == EMPTY
-    # A cell of no terrain is left empty, unless the set draws others reaching into it.
-    vacant = None
-    if tileset.kind != "corner" and not labels.all():
-        vacant = (labels == 0) & (blank.take(codes) if 0 in tileset.stacking else True)
-    substituted = 0
-    if lacking.any():
-        unmet = lacking.take(codes) if vacant is None else lacking.take(codes) & ~vacant
-        substituted = int(np.count_nonzero(unmet))
-        if substituted and not (nearest and len(usable)):
-            y, x = map(int, np.unravel_index(unmet.argmax(), unmet.shape))
-            raise _missing(tileset, wanted[codes[y, x]], y, x, substituted)
-        for code in np.flatnonzero(lacking) if substituted else ():
-            found[code] = usable[_nearest(tileset, variants.patterns[usable], wanted[code])]
-    patterns = found.take(codes)
-    if vacant is not None:
-        patterns[vacant] = EMPTY
-    return Autotiled(variants.choose(patterns, seed, origin), substituted)
+
+def _corners(points: Labels) -> list[Labels]:
+    return [points[:-1, 1:], points[1:, 1:], points[1:, :-1], points[:-1, :-1]]
 
 
 def _coded(terrain: NDArray[Any]) -> tuple[NDArray[Any], list[object]]:
     """Return the distinct values of a map, and each cell's position among them."""
     if terrain.dtype.kind in "biu" and terrain.min() >= 0 and terrain.max() < 2**16:
-        small = terrain.view(np.uint8) if terrain.dtype.kind == "b" else terrain
-        present = np.bincount(small.ravel().astype(np.intp, copy=False)) > 0
+        small = terrain.astype(np.intp, copy=False)
+        present = np.bincount(small.ravel()) > 0
         return small, [value if there else None for value, there in enumerate(present)]
     if terrain.dtype.kind == "O":
         terrain = terrain.astype(str)
@@ -131,8 +140,7 @@ def _lowest(around: Labels, with_corners: bool) -> list[Labels]:
     edges = [level[:-1, 1:-1], upright[1:-1, 1:], level[1:, 1:-1], upright[1:-1, :-1]]
     if not with_corners:
         return edges
-    points = np.minimum(level[:, :-1], level[:, 1:])
-    corners = [points[:-1, 1:], points[1:, 1:], points[1:, :-1], points[:-1, :-1]]
+    corners = _corners(np.minimum(level[:, :-1], level[:, 1:]))
     return [place for pair in zip(edges, corners, strict=True) for place in pair]
 
 
@@ -154,12 +162,16 @@ def _numbered(places: list[Labels], base: int) -> tuple[NDArray[Any], Labels]:
     return numbers.reshape(codes.shape), digits.astype(np.uint8)
 
 
-def _nearest(tileset: TileSet, patterns: Labels, wanted: Labels) -> int:
-    """Pick the pattern that differs in the fewest places, from those that add no other terrain."""
-    patterns, wanted = patterns[:, USED[tileset.kind]], wanted[USED[tileset.kind]]
-    own = np.zeros(256, np.bool_)
-    own[wanted] = True
-    return int((9 * ~own[patterns] + (patterns != wanted)).sum(axis=1).argmin())
+def _nearest(tileset: TileSet, patterns: Labels, wanted: Labels) -> NDArray[np.intp]:
+    """Pick the patterns that differ in the fewest places, from those that add no other terrain."""
+    patterns, wanted = patterns[:, USED[tileset.kind]], wanted[:, USED[tileset.kind]]
+    picks = []
+    for some in np.array_split(wanted, 1 + len(wanted) * len(patterns) // 2**18):
+        own = np.zeros((len(some), 256), np.bool_)
+        np.put_along_axis(own, some, True, axis=1)
+        faults = np.uint8(9) * ~own[:, patterns] + (patterns != some[:, None])
+        picks.append(faults.sum(axis=2).argmin(axis=1))
+    return np.concatenate(picks)
 
 
 def _missing(tileset: TileSet, pattern: Labels, y: int, x: int, count: int) -> InputError:

@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
+from tilery._random import key, uniform
 from tilery._values import as_choice
-from tilery.model.tileset import TileSet, Transformations
+from tilery.model.tileset import Labels, TileSet, Transformations
 from tilery.wang.indices import to_colours
+from tilery.wang.search.board import Bits, packed
 from tilery.wang.sets import complete_set, rotation_classes
 
 
@@ -53,6 +57,34 @@ CLASSICS = {
     # MacMahon (1921).
     "macmahon": _macmahon,
 }
+
+
+#: In Kari's and Culik's sets a row multiplies a number: going down, by the first of these if it
+#: is below the last, and otherwise by the second.
+_FACTORS = {"kari": (3 / 2, 1 / 2, 4 / 3), "culik": (2, 1 / 3, 1)}
+
+
+def construction(
+    tileset: TileSet, patterns: Labels, shape: tuple[int, int], seed: int
+) -> Bits | None:
+    """For Kari's or Culik's set, narrow each cell to the `patterns` that their proofs put there.
+
+    Each line of level edges spells a number x, as the differences of floor(jx). Search alone cannot
+    keep a long line that even.
+    """
+    name = tileset.name
+    whole = name in _FACTORS and np.array_equal(tileset.edges, classic(name).edges)
+    if not whole or not tileset.tiles.weights.all():
+        return None
+    numbers = [1 + uniform(key(seed, "wang construction"), 0) / 2]
+    grow, shrink, threshold = _FACTORS[name]
+    for _ in range(shape[0]):
+        numbers.append(numbers[-1] * (grow if numbers[-1] < threshold else shrink))
+    lines = np.diff(np.floor(np.outer(numbers, np.arange(shape[1] + 1) + 1000))).astype(np.uint8)
+    # Culik's colour 3 is a second kind of 0.
+    north, south = (packed((patterns[:, n] - 1) % 3 == np.arange(3)[:, None]) for n in (0, 4))
+    allowed: Bits = north[lines[:-1].ravel()] & south[lines[1:].ravel()]
+    return allowed
 
 
 def classic(name: str) -> TileSet:

@@ -17,10 +17,10 @@ from tilery._values import DEFAULT_SEED, as_seed, brief
 from tilery.errors import InputError
 from tilery.model.tilemap import Cells
 from tilery.model.tileset import TileSet
-from tilery.wang.filling import checked_shape, usable
-from tilery.wang.solve.board import Board, Clock, Ints, Window
-from tilery.wang.solve.driver import Solver
-from tilery.wang.variants import as_origin
+from tilery.wang.filling import checked_shape
+from tilery.wang.search.board import Board, Clock, Ints, Window
+from tilery.wang.search.driver import Solver
+from tilery.wang.variants import as_origin, usable
 
 BLOCK = 24
 LAYERS = 3

@@ -11,12 +11,13 @@ from tilery._values import DEFAULT_SEED, as_choice, as_int, as_parts, brief
 from tilery.errors import ImpossibleError, InputError, LimitError
 from tilery.model.tilemap import EMPTY, Cells
 from tilery.model.tileset import SIDES, USED, TileSet
+from tilery.wang.classics import construction
 from tilery.wang.scheme import STEPS, as_map, as_mask, as_shape, as_whole
-from tilery.wang.solve.board import DEFAULT_TIME_LIMIT, Board, Clock, Rules, check_words, packed
-from tilery.wang.solve.driver import Solver
-from tilery.wang.solve.variety import enliven
+from tilery.wang.search.board import DEFAULT_TIME_LIMIT, Board, Clock, Rules, check_words, packed
+from tilery.wang.search.driver import Solver
+from tilery.wang.search.variety import enliven
 from tilery.wang.terrain import label_of
-from tilery.wang.variants import Variants
+from tilery.wang.variants import usable
 
 MAX_CELLS = 2**26
 #: Whether rows and columns wrap, for each way of asking.
@@ -55,8 +56,8 @@ def fill(
     shape, clock = checked_shape(shape), Clock(time_limit)
     variants, tiles = usable(tileset), tileset.tiles
     # Variants are told apart only when it matters which of them have been used.
-    kinds = np.arange(len(tileset)) if once else variants.pattern_of
     rules = Rules.of(tileset.edges, tiles.weights) if once else variants.rules()
+    patterns = tiles.patterns if once else variants.patterns
     wraps = WRAPS[as_choice(wrap, "wrap", WRAPS)] if isinstance(wrap, str) else (bool(wrap),) * 2
     board = Board.free(rules, shape, wraps)
     if mask is not None:
@@ -65,18 +66,22 @@ def fill(
             raise InputError("the mask is empty; mark at least one cell to fill")
     pinned = None if pins is None else _as_pins(pins, board.cells, len(tileset))
     sides = _as_border(tileset, border)
+    if all(wraps) and mask is None and sides != [None] * 4:
+        raise InputError("a map that wraps both ways has no border; leave one of the two out")
 
     free = pinned is None and sides == [None] * 4 and not any(wraps)
-    bound = not free or _has_dead_ends(rules)
-    if bound:
+    if free and not once and (known := construction(tileset, patterns, shape, seed)) is not None:
+        board = board._replace(allowed=known)
+    elif not free or _has_dead_ends(rules):
         check_words(board.cells.size * board.allowed.size)
         board = board._replace(allowed=board.allowed.repeat(board.cells.size, axis=0))
         if pinned is not None:
-            _pin(board, np.flatnonzero(pinned >= 0), kinds[pinned[pinned >= 0]])
-        _fence(board, tiles.patterns if once else variants.patterns, tileset, sides)
+            rows = pinned[pinned >= 0]
+            _pin(board, np.flatnonzero(pinned >= 0), rows if once else variants.pattern_of[rows])
+            board.allowed[:] &= board.self_matching(rules)
+        _fence(board, patterns, tileset, sides)
     solver = Solver(rules, board, key(seed, "wang fill"), clock)
-    if bound:
-        solver.settle()
+    solver.settle()
     if once:
         _check_supply(tileset, board)
         solver.at_once(limited=False, pieces=tiles.ids)
@@ -94,13 +99,6 @@ def checked_shape(shape: object) -> tuple[int, int]:
             f"that is over the limit of {MAX_CELLS:,} cells; make it as endless chunks (--origin)"
         )
     return rows, columns
-
-
-def usable(tileset: TileSet) -> Variants:
-    """Group the tiles of a set, which must have one that can be placed."""
-    if not tileset.tiles.weights.any():
-        raise InputError(f"{brief(tileset.name)} has no tile of weight above 0; label or weigh one")
-    return Variants(tileset)
 
 
 def _shaped(array: NDArray[Any], shape: tuple[int, ...], what: str) -> NDArray[Any]:
@@ -143,7 +141,7 @@ def _has_dead_ends(rules: Rules) -> bool:
     return any(set(edges[:, side].tolist()) != set(edges[:, side ^ 2].tolist()) for side in (0, 1))
 
 
-def _pin(board: Board, places: NDArray[np.intp], tiles: NDArray[np.intp]) -> None:
+def _pin(board: Board, places: NDArray[np.intp], tiles: Cells) -> None:
     board.allowed[places] = 0
     board.allowed[places, tiles // 64] = np.uint64(1) << (tiles % 64).astype(np.uint64)
 

@@ -11,9 +11,9 @@ from tilery._values import as_int, brief
 from tilery.errors import GaveUpError, ImpossibleError
 from tilery.model.tilemap import Cells
 from tilery.model.tileset import PLACES, USED, TileSet
-from tilery.wang.filling import usable
-from tilery.wang.solve.board import DEFAULT_TIME_LIMIT, Board, Clock, Rules
-from tilery.wang.solve.driver import Solver
+from tilery.wang.search.board import DEFAULT_TIME_LIMIT, Board, Clock, Rules
+from tilery.wang.search.driver import Solver
+from tilery.wang.variants import usable
 
 DEFAULT_LIMIT = 12
 MAX_LIMIT = 100
@@ -136,9 +136,7 @@ def _attempt(rules: Rules, shape: tuple[int, int], clock: Clock, wrap: bool) -> 
 
 def _is_blob(tileset: TileSet) -> bool:
     """Whether no corner lies higher than an edge beside it, so 47 patterns join two terrains."""
-    heights = np.zeros(256, np.intp)
-    heights[tileset.stacking] = range(len(tileset.stacking))
-    edges, corners = (heights[tileset.tiles.patterns[:, first::2]] for first in (0, 1))
+    edges, corners = (tileset.heights[tileset.tiles.patterns[:, first::2]] for first in (0, 1))
     return tileset.kind == "mixed" and bool(
         (corners <= np.minimum(edges, np.roll(edges, -1, axis=1))).all()
     )

@@ -21,7 +21,8 @@ def inks(tileset: TileSet, palette: Sequence[Colour]) -> list[Colour]:
     """Give a colour to each label. Past the palette's end, hues step by the golden angle."""
     hues = (colorsys.hls_to_rgb(n * 0.382 % 1, 0.35 + n % 3 * 0.2, 0.5) for n in range(256))
     spare = [int.from_bytes(bytes([*(int(255 * c) for c in rgb), 255])) for rgb in hues]
-    return [WHITE, *palette, *spare][: len(tileset.terrains) + 1]
+    unused = [] if 0 in tileset.stacking else [WHITE]
+    return [*unused, *palette, *spare][: len(tileset.terrains) + 1]
 
 
 def _outline(kind: Kind, place: int) -> Curve:
@@ -32,18 +33,21 @@ def _outline(kind: Kind, place: int) -> Curve:
 
 
 def swatch_map(
-    kind: Kind, patterns: Labels, cells: Cells, colours: Sequence[Colour], gap: float = 0
+    tileset: TileSet, patterns: Labels, cells: Cells, colours: Sequence[Colour], gap: float = 0
 ) -> Scene:
     """Draw a map whose cells are rows of `patterns`. The unit is the side of a tile."""
     rows, columns = np.nonzero(cells != EMPTY)
     xy = np.stack([columns, -rows], axis=1) * (1.0 + gap)
-    fills = np.array(colours, np.uint32)[patterns][cells[rows, columns]]
+    kind, centres = tileset.kind, tileset.centres(patterns)
+    labels = np.column_stack([patterns, centres])
+    fills = np.array(colours, np.uint32)[labels][cells[rows, columns]]
 
     def places() -> Iterator[Placements]:
-        for place in USED[kind]:
+        for place in USED[kind] + [8] * (kind == "mixed"):
             yield Placements.of(np.full(len(xy), place), xy, fills[:, place])
 
     shapes = [[_outline(kind, place)] for place in range(8)]
+    shapes.append([Curve.through(_RIM[1::2] / 6)])
     square = [[Curve.rectangle(-0.5, -0.5, 0.5, 0.5)]]
     layers = [
         Layer("labels", shapes, places),
@@ -65,7 +69,7 @@ def swatch_sheet(
 ) -> Scene:
     """Draw patterns for a person to work from, under a title and a key to the labels."""
     cells = in_rows(len(patterns), max(6, math.isqrt(2 * len(patterns))))
-    sheet = swatch_map(tileset.kind, patterns, cells, colours, _GAP)
+    sheet = swatch_map(tileset, patterns, cells, colours, _GAP)
     # A terrain that is named by a number goes by it. The others go by their number in Tiled.
     names = [tileset.label_name(label) for label in range(len(colours))]
     marks = [name if name.isdigit() else str(n or "-") for n, name in enumerate(names)]

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from tilery._jit import kernel
 from tilery._random import draw, key, uniform
-from tilery._values import as_int, as_parts
+from tilery._values import as_int, as_parts, brief
+from tilery.errors import InputError
 from tilery.model.tilemap import EMPTY, Cells
 from tilery.model.tileset import TileSet
-from tilery.wang.solve.board import Rules
+from tilery.wang.search.board import Rules
 
 MAX_ORIGIN = 2**62
 
@@ -50,6 +51,13 @@ class Variants:
         draws = key(seed, "wang variants")
         _choose(patterns, self._starts, self._rows, self._shares, draws, *origin)
         return patterns
+
+
+def usable(tileset: TileSet) -> Variants:
+    """Group the tiles of a set, which must have one that can be placed."""
+    if not tileset.tiles.weights.any():
+        raise InputError(f"{brief(tileset.name)} has no tile of weight above 0; label or weigh one")
+    return Variants(tileset)
 
 
 @kernel

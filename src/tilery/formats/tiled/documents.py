@@ -63,13 +63,8 @@ def gid_lines(tilemap: TileMap) -> Iterator[bytes]:
         yield text if row + step < rows else text.removesuffix(b",") + b"\n"
 
 
-def unquoted_tag(target: Target) -> str:
-    """Write the recipe as a word that is the same inside any format's quotes."""
-    return recipe_tag(target).replace('"', "%22")
-
-
 def _recipe(target: Target) -> Document:
-    tag = unquoted_tag(target)
+    tag = recipe_tag(target)
     return {"properties": [{"name": "tilery", "type": "string", "value": tag}]} if tag else {}
 
 

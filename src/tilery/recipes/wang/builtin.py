@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
 from tilery.formats.raster import checked_size, render
 from tilery.model.atlas import Atlas, Picture, Pixels
 from tilery.model.colour import Colour
-from tilery.model.tilemap import EMPTY, Cells, assemble
+from tilery.model.tilemap import EMPTY, Cells, TileMap, assemble
 from tilery.model.tileset import TileSet
 from tilery.wang.draw import Art, Drawing
+from tilery.wang.layouts import layout, layout_names
 from tilery.wang.sheets import sheet_set
 from tilery.wang.swatches import in_rows, swatch_map
+
+MAX_COMPLETE = 256
 
 
 def tile_bitmaps(art: Art, drawings: list[Drawing], size: int, background: Colour = 0) -> Pixels:
@@ -28,22 +32,21 @@ def tile_bitmaps(art: Art, drawings: list[Drawing], size: int, background: Colou
 
 
 def art_set(
-    art: Art, drawings: list[Drawing], sheet: Cells, size: int, margin: int = 0, spacing: int = 0
+    art: Art, batches: list[list[Drawing]], sheet: Cells, size: int, margin: int, spacing: int
 ) -> TileSet:
-    """Make a set whose sheet shows `drawings` as `sheet` lays them out, `size` pixels each."""
+    """Make a set of `size`-pixel tiles. `sheet` lays them out, counting through the batches."""
     height, width = (n * (size + spacing) - spacing for n in sheet.shape)
 
     @cache
     def pixels() -> Pixels:
         checked_size(width + 2 * margin, height + 2 * margin)
-        bitmaps = tile_bitmaps(art, drawings, size, art.ground)
-        bitmaps[-1] = 0
-        spaced = np.pad(bitmaps, ((0, 0), (0, spacing), (0, spacing), (0, 0)))
+        drawn = [tile_bitmaps(art, batch, size, art.ground)[:-1] for batch in batches if batch]
+        spaced = np.pad(np.concatenate(drawn), ((0, 1), (0, spacing), (0, spacing), (0, 0)))
         return np.pad(assemble(spaced, sheet)[:height, :width], ((margin,), (margin,), (0,)))
 
     picture = Picture((width + 2 * margin, height + 2 * margin), pixels)
     atlas = Atlas(art.style, (size, size), picture, margin, spacing)
-    tiles, marks = np.array([*drawings, Drawing(EMPTY)]).T[:, sheet]
+    tiles, marks = np.array([*chain(*batches), Drawing(EMPTY)]).T[:, sheet]
     tileset = sheet_set(atlas, tiles, art.scheme)
     first = art.scheme.colours - len(tileset.terrains)
     return replace(
@@ -56,6 +59,34 @@ def art_set(
     )
 
 
+def art_map(
+    art: Art,
+    drawings: list[Drawing],
+    cells: Cells,
+    indices: Cells | None,
+    size: int,
+    margin: int,
+    spacing: int,
+) -> TileMap:
+    """Give a map of `drawings` a tile set, whose sheet starts with the layout `indices`.
+
+    By default that is the complete set, so that the map can be edited, unless it is too large.
+    """
+    kind, colours = scheme = art.scheme
+    if indices is None and scheme.highest < MAX_COMPLETE:
+        indices = layout(layout_names(scheme)[0], kind=kind, colours=colours)
+    laid = [] if indices is None else [Drawing(tile) for tile in indices.ravel().tolist()]
+    unused = sorted(set(laid) - {*drawings, Drawing(EMPTY)})
+    numbers = {drawing: number for number, drawing in enumerate(drawings + unused)}
+    slots = [numbers.get(drawing, EMPTY) for drawing in laid + sorted(set(drawings) - set(laid))]
+    sheet = in_rows(len(slots), None if indices is None else indices.shape[1])
+    sheet = np.array([*slots, EMPTY])[sheet]
+    # Drawn apart from the rest, the map's own tiles are rounded exactly as in its PNG.
+    tileset = art_set(art, [drawings, unused], sheet, size, margin, spacing)
+    rows = np.unique(sheet.ravel()[tileset.ids], return_index=True)[1]
+    return TileMap(tileset, np.append(rows, EMPTY).astype(np.int32)[cells])
+
+
 def with_swatches(tileset: TileSet, colours: Sequence[Colour], size: int) -> TileSet:
     """Give art to a set that has none. Its ids must count its drawn tiles."""
     sheet = in_rows(len(tileset.ids))
@@ -63,7 +94,7 @@ def with_swatches(tileset: TileSet, colours: Sequence[Colour], size: int) -> Til
 
     @cache
     def pixels() -> Pixels:
-        scene = swatch_map(tileset.kind, tileset.tiles.patterns, sheet, colours)
+        scene = swatch_map(tileset, tileset.tiles.patterns, sheet, colours)
         return render(replace(scene, pixels=extent))
 
     terrains = zip(tileset.terrains, colours[1:], strict=True)

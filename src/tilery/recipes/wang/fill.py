@@ -9,7 +9,7 @@ import numpy as np
 
 from tilery._values import as_int, as_parts, brief
 from tilery.errors import InputError
-from tilery.formats.grids import read_integers, read_mask
+from tilery.formats.grids import read_integers, read_mask, scaled_mask
 from tilery.model.tilemap import EMPTY, Cells, art_of
 from tilery.model.tileset import FLIPS_SHIFT
 from tilery.recipes.base import Result
@@ -26,7 +26,6 @@ from tilery.recipes.options import (
 )
 from tilery.recipes.wang.found import Searching
 from tilery.recipes.wang.game import time_limit_option
-from tilery.recipes.wang.maze import _fitted as fitted
 from tilery.recipes.wang.picture import SIZE
 from tilery.recipes.wang.sources import open_tiled
 from tilery.wang.endless import Endless
@@ -105,7 +104,7 @@ class Fill(Searching):
             self.tiles,
             shape,
             seed=self.seed,
-            mask=None if mask is None else fitted(mask, shape),
+            mask=None if mask is None else scaled_mask(mask, shape),
             pins=None if pins is None else self._rows(pins),
             border=self.border,
             wrap=self.wrap_only or self.wrap,

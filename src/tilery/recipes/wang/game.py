@@ -38,7 +38,7 @@ from tilery.wang.classics import CLASSICS, classic
 from tilery.wang.draw import Art, Drawing, drawings_of
 from tilery.wang.layouts import layout, layout_names
 from tilery.wang.scheme import Scheme
-from tilery.wang.solve.board import DEFAULT_TIME_LIMIT
+from tilery.wang.search.board import DEFAULT_TIME_LIMIT
 from tilery.wang.swatches import inks, swatch_map
 from tilery.wang.terrain import reweighted
 
@@ -122,7 +122,8 @@ class WithTileSet(Recipe):
     def sets(self) -> list[TileSet]:
         """Every Wang set that the source has."""
         if self.art:
-            return [art_set(self.art, *self.drawings, self.tile_size, self.margin, self.spacing)]
+            drawings, sheet = self.drawings
+            return [art_set(self.art, [drawings], sheet, self.tile_size, self.margin, self.spacing)]
         if isinstance(self.tileset, Source):
             about = (self.set, self.layout, self.colours, self.margin, self.spacing)
             sets = open_sets(self.tileset, *about)
@@ -195,7 +196,7 @@ class WithTileSet(Recipe):
             drawings, sheet = self.drawings
             shown = np.append(sheet.ravel()[tileset.tiles.ids], EMPTY)[cells]
             return self.art.scene(drawings, shown, background=background)
-        scene = swatch_map(tileset.kind, tileset.tiles.patterns, cells, self.inks(tileset))
+        scene = swatch_map(tileset, tileset.tiles.patterns, cells, self.inks(tileset))
         return replace(scene, background=background)
 
 

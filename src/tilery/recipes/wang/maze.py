@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tilery import wang
 from tilery._values import as_choice, as_float
 from tilery.errors import InputError
-from tilery.formats.grids import read_mask
+from tilery.formats.grids import read_mask, scaled_mask
 from tilery.recipes.base import Result
 from tilery.recipes.options import (
     FILE,
@@ -115,7 +114,7 @@ class Maze(Drawn):
             return make(shape, seed=self.seed, newest=self.pick), 1
         mask = None if self.mask is None else read_mask(self.mask.file) ^ self.invert
         if mask is not None and shape:
-            mask = _fitted(mask, as_shape(shape))
+            mask = scaled_mask(mask, as_shape(shape))
         tiles, pieces = carve(
             shape, seed=self.seed, newest=self.pick, braid=self.braid, weave=self.weave, mask=mask
         )
@@ -132,17 +131,6 @@ class Maze(Drawn):
             only = [c for c in (1, 2) if all(c in wang.to_colours(end, colours=3) for end in ends)]
             only = only or [1]  # for the solver to refuse
         return [wang.solve(tiles, start, goal, kind=kind, colours=colours, colour=c) for c in only]
-
-
-def _fitted(mask: NDArray[np.bool_], shape: tuple[int, int]) -> NDArray[np.bool_]:
-    """Scale a mask to fit `shape`, centred and in its own proportions, by each cell's middle."""
-    scale = max(old / new for old, new in zip(mask.shape, shape, strict=True))
-    rows, columns = (
-        np.floor((np.arange(new) + 0.5 - new / 2) * scale + old / 2).astype(np.intp).clip(-1, old)
-        for old, new in zip(mask.shape, shape, strict=True)
-    )
-    fitted: NDArray[np.bool_] = np.pad(mask, (0, 1))[np.ix_(rows, columns)]
-    return fitted
 
 
 def _describe(report: Mapping[str, Any]) -> Iterator[str]:

@@ -1,25 +1,23 @@
 """The one place where a map of indices and a style become views, and the options for it."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from tilery.errors import InputError, LimitError
-from tilery.formats.raster import checked_size, render
+from tilery.formats.raster import checked_size
 from tilery.model.atlas import Pixels
 from tilery.model.colour import PALETTES, Colour, as_colour, hex_colour
 from tilery.model.page import fitted
 from tilery.model.scene import Scene, alpha
-from tilery.model.tilemap import assemble
+from tilery.model.tilemap import TileMap, assemble
 from tilery.recipes.base import Recipe
 from tilery.recipes.options import COLOUR, FLAG, PALETTE, PIXELS, choice, integer, option, pair
+from tilery.recipes.wang.builtin import art_map, tile_bitmaps
 from tilery.wang.art import STYLES
 from tilery.wang.draw import Art, Drawing, Marks, drawings_of
-from tilery.wang.scheme import EMPTY, PLACES, Scheme, Tiles
+from tilery.wang.scheme import PLACES, Scheme, Tiles
 
 MAX_SCENE_CELLS = 2**20
 #: In tiles. Further out, a tile cannot know how its neighbour's lines curve.
@@ -79,10 +77,20 @@ class Picture:
     spacing: int = 0
     #: The side of a tile in pixels, unless the recipe gives a size or the map is large.
     usual_size: int = 64
+    #: Whether the map is itself the sheet of its tile set.
+    is_sheet: bool = False
+    #: The (row, column) of the first cell, on an endless map.
+    origin: tuple[int, int] = (0, 0)
 
     def views(self) -> dict[str, Callable[[], object]]:
         """Offer a bitmap of assembled tiles, unless the page is more than a grid of whole ones."""
-        views = {"scene": self.scene, "grid": lambda: self.tiles, "document": self.document}
+        views = {
+            "scene": self.scene,
+            "grid": lambda: self.tiles,
+            "document": self.document,
+            "tilemap": self.tilemap,
+            "tileset": lambda: self.tilemap().tileset,
+        }
         plain = not (self.margin or self.spacing or self.look.labels)
         if self._page == self._extent(int(self.tile_size)) and plain:
             return {**views, "bitmap": self.bitmap}
@@ -112,6 +120,12 @@ class Picture:
             labels=self.look.labels,
         )
         return fitted(scene, self._page)
+
+    def tilemap(self) -> TileMap:
+        """The map for a game, whose tiles are a whole number of pixels whatever the page is."""
+        size, sheet = max(1, int(self.tile_size)), self.tiles if self.is_sheet else None
+        found = art_map(self.art, *self.drawings, sheet, size, self.margin, self.spacing)
+        return replace(found, origin=self.origin)
 
     def bitmap(self) -> Pixels:
         checked_size(*self._page)
@@ -160,14 +174,3 @@ class Picture:
     @property
     def _background(self) -> Colour:
         return as_colour(self.look.background) if self.look.background else self.art.ground
-
-
-def tile_bitmaps(art: Art, drawings: list[Drawing], size: int, background: Colour = 0) -> Pixels:
-    """Draw tiles as an array (n + 1, size, size, 4). The last is blank, for `EMPTY` cells."""
-    columns = math.isqrt(len(drawings)) + 1
-    cells = np.arange(math.ceil((len(drawings) + 1) / columns) * columns).reshape(-1, columns)
-    cells[cells >= len(drawings)] = EMPTY
-    scene = art.scene(drawings, cells, background=background)
-    sheet = render(replace(scene, pixels=(columns * size, len(cells) * size)))
-    bitmaps = sheet.reshape(-1, size, columns, size, 4).swapaxes(1, 2).reshape(-1, size, size, 4)
-    return bitmaps[: len(drawings) + 1]

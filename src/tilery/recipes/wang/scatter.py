@@ -60,7 +60,7 @@ class RandomMap(Drawn):
             border=self.border,
             origin=self.origin[::-1],
         )
-        picture = Picture(self, Scheme.of(self.set, self.colours), tiles)
+        picture = Picture(self, Scheme.of(self.set, self.colours), tiles, origin=self.origin[::-1])
         return Result(
             self, picture.views(), lambda: {**picture.summary(), "seed": self.seed}, _describe
         )

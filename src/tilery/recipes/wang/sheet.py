@@ -70,7 +70,9 @@ class Sheet(Drawn):
             tiles = PARTS[self.set][1]()[wang.layout(self.layout)]
         else:
             tiles = wang.arrange(PARTS[self.set][1](), self.layout, kind=kind, colours=colours)
-        picture = Picture(self, scheme, tiles, margin=self.margin, spacing=self.spacing)
+        picture = Picture(
+            self, scheme, tiles, margin=self.margin, spacing=self.spacing, is_sheet=True
+        )
         return Result(
             self, picture.views(), lambda: {"layout": self.layout, **picture.document()}, _describe
         )

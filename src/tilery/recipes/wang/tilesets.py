@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from tilery._values import brief
-from tilery.formats.files import read_bytes
-from tilery.formats.images import decode_image
+from tilery.formats.grids import read_image
 from tilery.model.scene import Scene
 from tilery.model.tilemap import TileMap, art_of
 from tilery.model.tileset import TileSet
@@ -148,7 +147,7 @@ class Expand(Recipe):
     layout: str = option(choice(LAYOUTS), "packed", "The arrangement of the sheet.")
 
     def run(self) -> Result:
-        pixels = decode_image(read_bytes(self.image.file), self.image.file)
+        pixels = read_image(self.image.file)
         tileset = expand(pixels, self.set, template=self.template, arrangement=self.layout)
         atlas = art_of(tileset)
         report = {

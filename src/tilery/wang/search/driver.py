@@ -6,6 +6,7 @@ tiles within a growing *reach* of the core are erased and solved again with it.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import count, product
 from math import isqrt
 
@@ -14,11 +15,11 @@ import numpy as np
 from tilery._progress import progress
 from tilery._random import draw
 from tilery.errors import ImpossibleError
-from tilery.model.tilemap import EMPTY
-from tilery.wang.solve import kernels, sat
-from tilery.wang.solve.board import NOWHERE, UNSET, Board, Clock, Problem, Rules, Window
-from tilery.wang.solve.kernels import IMPOSSIBLE, SOLVED, STUCK, Scratch
-from tilery.wang.solve.supertiles import supertiles
+from tilery.model.tileset import flipped
+from tilery.wang.search import counting, kernels, sat
+from tilery.wang.search.board import NOWHERE, UNSET, Board, Clock, Ints, Problem, Rules, Window
+from tilery.wang.search.kernels import IMPOSSIBLE, SOLVED, STUCK, Scratch
+from tilery.wang.search.supertiles import supertiles
 
 CORE = 16
 MARGIN = 3
@@ -27,6 +28,15 @@ REACHES = (0, 0, 2, 2, 4, 4, 8, 8, 16)
 #: The work that a try may do for each of its cells: visits by the kernel, or SAT propagations.
 VISITS = 60
 PROPAGATIONS = 20_000
+#: The largest board, in words, on which to try a proof by counting.
+MAX_COUNTED = 2**20
+
+
+@cache
+def _scan(height: int, width: int, flips: int) -> tuple[Ints, Ints]:
+    """List a window's cells from another corner, and give each one's place in that list (or -1)."""
+    order = flipped(np.arange(height * width, dtype=np.int32).reshape(height, width), flips).ravel()
+    return order, np.append(order.argsort(), -1).astype(np.int32)
 
 
 class Solver:
@@ -43,10 +53,11 @@ class Solver:
 
     def complete(self, *, free: bool = False) -> None:
         """Give every unset cell a tile. If `free`, nothing constrains the board but its size."""
-        for core in self._defeats():
-            if free and self._by_supertiles():
+        for defeats, core in enumerate(self._defeats()):
+            if not defeats and free and self._by_supertiles():
                 return
-            free = False
+            if not defeats and not free:
+                self._count()
             self._force(core)
 
     def try_easily(self) -> bool:
@@ -55,6 +66,8 @@ class Solver:
 
     def settle(self) -> None:
         """Spread the board's constraints, so that the search sees them coming."""
+        if len(self.board.allowed) < self.board.cells.size:
+            return
         side = max(2 * CORE, isqrt(2**18 // self._words))
         for top, left in product(*(range(0, whole, side) for whole in self.board.cells.shape)):
             window = Window(top, left, side, side).grown(CORE, self.board)
@@ -74,8 +87,12 @@ class Solver:
         return self._accept(status, problem, False, whole)
 
     def redo(self, window: Window) -> bool:
-        """Try to replace the tiles in a window, keeping the colours round its rim."""
-        problem, _ = self._load(window, erased=window)
+        """Try to replace the tiles in a full window, keeping the colours round its rim."""
+        (domains, links, places), _ = self._load(window, erased=window)
+        # The last cells to be chosen have the least freedom. Were they always on the same sides,
+        # the rims of windows would show as a faint grid.
+        order, inverse = _scan(window.height, window.width, next(self._keys) % 8)
+        problem = Problem(domains.take(order, 0), inverse[links.take(order, 0)], places[order])
         return self._accept(self._search(problem), problem, True, window)
 
     def _defeats(self) -> Iterator[Window]:
@@ -129,9 +146,16 @@ class Solver:
             if self._accept(self._decide(problem, leans), problem, leans, erased):
                 return
             # Perhaps no earlier choice is to blame.
-            blank = np.where(self.board.cells == EMPTY, np.int32(EMPTY), np.int32(UNSET))
-            problem, _ = self._load(window, board=self.board._replace(cells=blank))
+            problem, _ = self._load(window, board=self.board.cleared())
             if self._decide(problem, limited=True) == IMPOSSIBLE:
+                raise self._impossible(problem)
+
+    def _count(self) -> None:
+        """Refuse a board on which the colours cannot balance."""
+        rows, columns = self.board.cells.shape
+        if rows * columns * self._words <= MAX_COUNTED:
+            problem, _ = self._load(Window(0, 0, rows, columns), board=self.board.cleared())
+            if counting.refutes(self.rules, problem, columns):
                 raise self._impossible(problem)
 
     def _decide(self, problem: Problem, limited: bool) -> int:

@@ -12,8 +12,8 @@ from tilery._random import draw
 from tilery.errors import ImpossibleError
 from tilery.model.tilemap import EMPTY
 from tilery.model.tileset import FLIPPED_PLACES, TRANSPOSE, flipped
-from tilery.wang.solve.board import UNSET, Board, Clock, Ints, Rules
-from tilery.wang.solve.driver import Solver
+from tilery.wang.search.board import Board, Clock, Ints, Rules
+from tilery.wang.search.driver import Solver
 
 PATCH = 5
 SAMPLES = 32
@@ -54,8 +54,7 @@ def enliven(rules: Rules, board: Board, key: int, clock: Clock) -> None:
 
 
 def _solved_flipped(rules: Rules, board: Board, flips: int, key: int, clock: Clock) -> Ints | None:
-    cells = np.where(board.cells == EMPTY, np.int32(EMPTY), np.int32(UNSET))
-    allowed = board.allowed
+    cells, allowed = board.cleared()[:2]
     if len(allowed) > 1:
         allowed = flipped(allowed.reshape(*cells.shape, -1), flips).reshape(allowed.shape).copy()
     wraps = (board.wrap_rows, board.wrap_columns)[:: -1 if flips & TRANSPOSE else 1]

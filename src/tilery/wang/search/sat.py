@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilery.errors import GaveUpError
-from tilery.wang.solve.board import Clock, Problem, Rules, packed, unpacked
-from tilery.wang.solve.kernels import IMPOSSIBLE, SOLVED, STUCK
+from tilery.wang.search.board import Clock, Problem, Rules, packed, unpacked
+from tilery.wang.search.kernels import IMPOSSIBLE, SOLVED, STUCK
 
 #: Cells times tiles. The solver needs about 600 bytes for each.
 MAX_CHOICES = 2**22

@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from tilery._jit import helper, kernel
 from tilery._random import uniform
 from tilery.model.tilemap import EMPTY
-from tilery.wang.solve.board import UNSET, Bits, Board, Ints, Problem, Rules, Window
+from tilery.wang.search.board import UNSET, Bits, Board, Ints, Problem, Rules, Window
 
 SOLVED, IMPOSSIBLE, STUCK = 0, 1, 2
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from tilery._values import as_float
 from tilery.errors import GaveUpError, LimitError
+from tilery.model.tilemap import EMPTY
 
 Bits = NDArray[np.uint64]
 Ints = NDArray[np.int32]
@@ -80,11 +81,17 @@ class Board(NamedTuple):
     def free(
         cls, rules: Rules, shape: tuple[int, int], wraps: tuple[bool, bool] = (False, False)
     ) -> Self:
-        usable = rules.weights > 0
-        for axis in (0, 1):
-            if wraps[axis] and shape[axis] == 1:  # each cell is its own neighbour
-                usable &= rules.edges[:, axis] == rules.edges[:, axis + 2]
-        return cls(np.full(shape, UNSET, np.int32), packed(usable[None]), *wraps)
+        board = cls(np.full(shape, UNSET, np.int32), packed(rules.weights[None] > 0), *wraps)
+        return board._replace(allowed=board.allowed & board.self_matching(rules))
+
+    def self_matching(self, rules: Rules) -> Bits:
+        """The tiles that can be their own neighbours, wherever the board wraps round one cell."""
+        tight = (np.array(self.cells.shape) == 1) & (self.wrap_rows, self.wrap_columns)
+        return packed((rules.edges[:, :2] == rules.edges[:, 2:])[:, tight].all(axis=1))
+
+    def cleared(self) -> Self:
+        """Return a board with the same constraints and no tiles."""
+        return self._replace(cells=np.where(self.cells == EMPTY, np.int32(EMPTY), np.int32(UNSET)))
 
 
 class Window(NamedTuple):

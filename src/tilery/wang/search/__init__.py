@@ -5,7 +5,7 @@ Four methods share one table of rules, and each takes over where the one before 
 - `kernels.sweep` lays whole rows without looking ahead.
 - `kernels.search` solves a window by propagation and backtracking.
 - `supertiles` joins the tiles of a rigid set into larger ones that have fewer dead ends.
-- `sat` hands a window to a SAT solver.
+- `sat` hands a window to a SAT solver, once `counting` has failed to refute the whole.
 
 `driver` chooses between them by counts of work, so the clock never changes a result, and `variety`
 makes a dull map again.

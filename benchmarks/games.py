@@ -1,0 +1,220 @@
+"""Game maps: fill, autotile, endless chunks, lint, and the Tiled and Godot files.
+
+The times of Tiled 1.12's terrain fill and of DeBroglie on Mono are stated, not rerun.
+"""
+
+import json
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import combinations, product
+from pathlib import Path
+
+import numpy as np
+from harness import Row, best, duration, in_process, show, threads
+from PIL import Image
+from pysat.solvers import Glucose4
+
+from tilery import TileryError, games, wang
+from tilery.model.tilemap import TileMap
+from tilery.recipes.wang.sources import open_tiled
+from tilery.wang.search.variety import variety
+
+SHARED = Path(__file__).resolve().parents[2] / "shared/wang"
+DESERT = SHARED / "tilesets/desert/desert.tsx"
+#: For each set: the peer, its seconds for 512², and how many times faster we must be.
+PEERS = {
+    "desert40": ("Tiled", 0.18, 2),
+    "domino4": ("Tiled", 0.13, 2),
+    "loose20": ("Tiled", 0.17, 2),
+    "tight18": ("DeBroglie", 23, 25),
+}
+
+
+def bench_set(name: str) -> wang.TileSet:
+    return wang.TileSet.from_edges(json.loads((SHARED / "bench.json").read_text())["fill"][name])
+
+
+def random_set(seed: int, count: int, colours: int) -> wang.TileSet:
+    every = np.array(list(product(range(colours), repeat=4)))
+    return wang.TileSet.from_edges(np.random.default_rng(seed).permutation(every)[:count])
+
+
+def checked(tileset: wang.TileSet, cells: np.ndarray) -> np.ndarray:
+    north, east, south, west = np.moveaxis(tileset.edges[cells], -1, 0)
+    assert cells.min() >= 0 and (north[1:] == south[:-1]).all()
+    assert (west[:, 1:] == east[:, :-1]).all()
+    return cells
+
+
+def frequencies(tileset: wang.TileSet, cells: np.ndarray) -> str:
+    shares = np.bincount(checked(tileset, cells).ravel()) / cells.size
+    common = shares[shares >= 0.001]
+    return (
+        f"{np.count_nonzero(shares)} of {len(tileset)} tiles, {len(common)} of them at "
+        f"{common.min():.1%} to {common.max():.1%}; {variety(cells):.0%} of 5x5 patches differ"
+    )
+
+
+def beside(job: str, seconds: float, peer: str, theirs: float, times: float, note: str = "") -> Row:
+    measured = f"{duration(seconds)}, {theirs / seconds:.0f}x{note and '; '}{note}"
+    return Row(job, measured, f"{peer} {duration(theirs)}", f"{times}x", theirs / seconds >= times)
+
+
+def timed(job: str, work, repeats: int = 3) -> Row:
+    return Row(job, duration(best(work, repeats)), "", "", None)
+
+
+def plain_sat(edges: np.ndarray, side: int) -> float:
+    """Time Glucose4 with one tile to a cell, and for each tile, those that may lie beside it."""
+    began, count = time.perf_counter(), len(edges)
+    tile = np.arange(side * side * count).reshape(side, side, count) + 1
+    clauses = [tile, *(-tile[..., pair] for pair in combinations(range(count), 2))]
+    for first, second, facing in ((tile[:, :-1], tile[:, 1:], 1), (tile[:-1], tile[1:], 2)):
+        for n, (own, other, way) in product(
+            range(count), ((first, second, facing), (second, first, facing ^ 2))
+        ):
+            clauses.append(
+                np.dstack([-own[..., n], other[..., edges[:, way ^ 2] == edges[n, way]]])
+            )
+    with Glucose4() as solver:
+        for block in clauses:
+            solver.append_formula(block.reshape(-1, block.shape[-1]).tolist())
+        assert solver.solve()
+    return time.perf_counter() - began
+
+
+def fill_rows() -> Iterator[Row]:
+    for name, peer in PEERS.items():
+        tiles = bench_set(name)
+        seconds = best(lambda tiles=tiles: wang.fill(tiles, (512, 512)))
+        note = frequencies(tiles, wang.fill(tiles, (512, 512)))
+        yield beside(f"Fill 512², {name}", seconds, *peer, note)
+    tight = bench_set("tight18")
+    slowest = max(
+        best(lambda s=s: checked(tight, wang.fill(tight, (512, 512), seed=s)), 1) for s in range(50)
+    )
+    yield beside("Fill and check 512², tight18, slowest of 50 seeds", slowest, *PEERS["tight18"])
+    small, large = (best(lambda n=n: wang.fill(tight, (n, n))) for n in (512, 2048))
+    measured = f"{duration(large)}, {large / small:.1f}x its own 512²"
+    yield Row("Fill 2048², tight18", measured, "", "at most 20x", large <= 20 * small)
+
+    aperiodic = wang.classic("jeandel-rao")
+    times = [best(lambda s=s: wang.fill(aperiodic, (100, 100), seed=s), 1) for s in range(5)]
+    theirs = plain_sat(aperiodic.edges, 100)
+    note = frequencies(aperiodic, wang.fill(aperiodic, (100, 100)))
+    yield beside("Jeandel-Rao 100², slowest of 5 seeds", max(times), "Glucose4", theirs, 2, note)
+    for name in ("kari", "culik", "ammann"):
+        yield timed(f"Fill 100², {name}", lambda n=name: wang.fill(wang.classic(n), (100, 100)))
+    squares = wang.classic("macmahon")
+    yield timed("MacMahon's squares", lambda: wang.fill(squares, (4, 6), border=0, once=True))
+
+
+def untuned_rows() -> Iterator[Row]:
+    for count, colours in ((18, 3), (40, 4), (300, 8)):
+        times, scores, refusals = [], [], []
+        for seed in range(1000, 1012):
+            tiles = random_set(seed, count, colours)
+            wang.fill(tiles, (2, 2), wrap=False, pins={(0, 0): 0}, mask=np.eye(2))  # compiles
+            began = time.perf_counter()
+            try:
+                cells = wang.fill(tiles, (512, 512), time_limit=3)
+            except TileryError as error:
+                refusals.append(type(error).__name__)
+                continue
+            times.append(time.perf_counter() - began)
+            scores.append(variety(checked(tiles, cells)))
+        measured = (
+            f"median {duration(np.median(times))}, slowest {duration(max(times))}; "
+            f"{sum(score >= 0.5 for score in scores)} of {len(scores)} varied; "
+            f"{refusals.count('ImpossibleError')} impossible, "
+            f"{refusals.count('GaveUpError')} gave up"
+        )
+        job = f"Fill 512², 12 random sets of {count} tiles in {colours} colours"
+        yield Row(job, measured, "", "", None)
+    for file in ("grass_biome/grass_biome.tsx", "aaaaxy/tiles.tsx", "wangblob/wangblob.tsx"):
+        tiles = games.read_tileset(SHARED / "tilesets" / file)
+        seconds = best(lambda tiles=tiles: wang.fill(tiles, (512, 512)))
+        measured = f"{duration(seconds)}; {frequencies(tiles, wang.fill(tiles, (512, 512)))}"
+        yield Row(f"Fill 512², {file}", measured, "", "", None)
+
+
+def desert_rows() -> Iterator[Row]:
+    desert, rng = games.read_tileset(DESERT), np.random.default_rng(1)
+    corners = rng.integers(1, 3, (1025, 1025))
+    seconds = best(lambda: wang.autotile(desert, corners, nearest=True))
+    yield beside("Autotile 1024², Desert and Brick", seconds, "Tiled", 0.72, 30)
+    blobs, terrain = games.read_tileset(SHARED / "tilesets/aaaaxy/tiles.tsx"), corners[1:, 1:]
+    seconds = best(lambda: wang.autotile(blobs, terrain))
+    yield beside("Autotile 1024², a blob set with variants", seconds, "Tiled", 0.72, 30)
+    disc = np.hypot(*np.ogrid[-256:256, -256:256]) < 250
+    pins = {(256, x): 9 for x in range(50, 450, 20)}
+    yield timed("Fill 512², desert, wrapping", lambda: wang.fill(desert, (512, 512), wrap=True))
+    yield timed(
+        "Fill 512², desert, with mask, border and pins",
+        lambda: wang.fill(desert, (512, 512), mask=disc, border="Desert", pins=pins),
+    )
+    world = wang.Endless(desert)
+    yield timed("Endless chunk 32², desert", lambda: world.chunk((32, 32), (10**9, 0)))
+    measured = f"{duration(best(lambda: world.chunk((512, 512)), 2))}; "
+    yield Row(
+        "Endless chunk 512², desert",
+        measured + frequencies(desert, world.chunk((512, 512))),
+        "",
+        "",
+        None,
+    )
+    yield timed("Lint desert", lambda: wang.lint(desert))
+    yield timed("Lint Jeandel-Rao to 12²", lambda: wang.lint(wang.classic("jeandel-rao")), 1)
+    yield timed("Periodic block, tight18", lambda: wang.periodic_block(bench_set("tight18")))
+    template = rng.integers(256, size=(144, 96, 4), dtype=np.uint8)
+    yield timed("Expand a 48-pixel autotile", lambda: wang.expand(template))
+
+
+def file_rows(folder: Path) -> Iterator[Row]:
+    desert = games.read_tileset(DESERT)
+    cells = wang.fill(desert, (1024, 1024))
+    yield timed(
+        "Read aaaaxy/tiles.tsx", lambda: games.read_tileset(SHARED / "tilesets/aaaaxy/tiles.tsx")
+    )
+    for suffix in ("tmx", "tmj", "tscn", "csv", "tsx", "tsj", "tres"):
+        job = f"Write .{suffix}" + ", 1024²" * (suffix in ("tmx", "tmj", "tscn", "csv"))
+        yield timed(job, lambda s=suffix: games.save(desert, cells, folder / f"map.{s}"))
+    for suffix in ("tmx", "tmj"):
+        yield timed(f"Read .{suffix}, 1024²", lambda s=suffix: open_tiled(folder / f"map.{s}"))
+    part = cells[:128, :128]
+    ours = best(lambda: games.save(desert, part, folder / "map.png"), 1)
+    image = Image.fromarray(TileMap(desert, part).bitmap())
+    theirs = best(lambda: image.save(folder / "pillow.png"), 1)
+    yield Row(
+        "128² map to a 4096² PNG", duration(ours), f"Pillow's encoding {duration(theirs)}", "", None
+    )
+
+    Image.fromarray(cells % 2 > 0).save(folder / "terrain.png")
+    Image.new("RGB", (96, 144)).save(folder / "template.png")
+    terrain = [folder / "terrain.png", "--legend", "black=Desert,white=Brick", "--nearest"]
+    for name, arguments in {
+        "info": [DESERT, "-o", folder / "a.tres"],
+        "lint": [DESERT, "-o", folder / "a.svg"],
+        "expand": [folder / "template.png", "-o", folder / "a.tsx"],
+        "periodic": [DESERT],
+        "endless, 32²": [DESERT, "-o", folder / "a.tmx"],
+        "autotile, 1024²": [DESERT, *terrain, "-o", folder / "a.tmx"],
+        "fill, 64²": [DESERT, "--size", "64x64", "-o", folder / "a.tmx"],
+        "fill, 4096²": [DESERT, "--size", "4096x4096", "-o", folder / "a.tmx"],
+    }.items():
+        command = ["-m", "tilery", "wang", name.partition(",")[0], *map(str, arguments)]
+        seconds, peak = min(in_process(*command) for _ in range(2))
+        yield Row(f"`tilery wang` {name}", f"{duration(seconds)}, {peak:.0f} MB", "", "", None)
+
+
+def rows() -> Iterator[Row]:
+    with threads(1), tempfile.TemporaryDirectory() as folder:
+        yield from fill_rows()
+        yield from untuned_rows()
+        yield from desert_rows()
+        yield from file_rows(Path(folder))
+
+
+if __name__ == "__main__":
+    show(rows())

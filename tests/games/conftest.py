@@ -1,0 +1,81 @@
+import json
+from itertools import product
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tilery.model.tileset import SIDES, TileSet
+
+
+@pytest.fixture(scope="session")
+def tilesets(shared):
+    return shared / "wang/tilesets"
+
+
+@pytest.fixture(scope="session")
+def bench(shared):
+    sets = json.loads((shared / "wang/bench.json").read_text())["fill"]
+    return {name: TileSet.from_edges(t) for name, t in sets.items() if isinstance(t, list)}
+
+
+@pytest.fixture(scope="session")
+def random_set():
+    """Some of the 3-edge tiles."""
+    every = np.array(list(product(range(3), repeat=4)))
+
+    def make(seed, count):
+        return TileSet.from_edges(every[np.random.default_rng(seed).choice(81, count, False)])
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def matches():
+    """Whether all neighbours agree, judged on their labels. Empty cells agree with anything."""
+
+    def check(tileset, cells, wrap=False):
+        cells = np.pad(cells, (0, int(wrap)), "wrap")
+        sides, there = tileset.tiles.patterns[:, SIDES][cells], cells >= 0
+        across = (sides[:, :-1, 1] == sides[:, 1:, 3]).all(-1)[there[:, :-1] & there[:, 1:]]
+        down = (sides[:-1, :, 2] == sides[1:, :, 0]).all(-1)[there[:-1] & there[1:]]
+        return across.all() and down.all()
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def noise():
+    """Save an opaque image in which no two tiles, nor flips of one, look alike."""
+
+    def save(path, width, height):
+        pixels = np.random.default_rng(width).integers(0, 256, (height, width, 3), np.uint8)
+        Image.fromarray(pixels).save(path)
+        return pixels
+
+    return save
+
+
+@pytest.fixture
+def turning(noise, tmp_path):
+    """A Tiled set with awkward names, whose tiles may be flipped and turned."""
+    noise(tmp_path / "art & co.png", 26, 8)
+    name = 'He said "<b>\\草</b>" & left\n'
+    colours = [{"name": name, "color": "#102030"}, {"name": "Вода 🌊", "color": "#405060"}]
+    labels = [[1, 1, 1, 1], [1, 2, 1, 1], [1, 2, 2, 1], [2, 2, 2, 1]]
+    tiles = [{"tileid": n, "wangid": [x for c in t for x in (c, 0)]} for n, t in enumerate(labels)]
+    tileset = {
+        "type": "tileset",
+        "name": name,
+        "tilewidth": 5,
+        "tileheight": 5,
+        "margin": 1,
+        "spacing": 1,
+        "image": "art & co.png",
+        "imagewidth": 26,
+        "imageheight": 8,
+        "transformations": {"hflip": True, "rotate": True},
+        "wangsets": [{"name": name, "type": "edge", "colors": colours, "wangtiles": tiles}],
+    }
+    (tmp_path / "turning.tsj").write_text(json.dumps(tileset))
+    return tmp_path / "turning.tsj"
