@@ -27,6 +27,7 @@ Paths = NDArray[np.uint8]
 #: A *unit*, a power of two near a tile's edge, is 2^QUANTUM_BITS quanta. That leaves a float four
 #: bits for the width of a tile.
 QUANTUM_BITS = 49
+_UNIT = 1 << QUANTUM_BITS
 
 
 class Axis(NamedTuple):
@@ -71,9 +72,9 @@ def _split(axis: Axis, u: int, v: int) -> tuple[float, float]:
     """Return a coordinate exactly, as whole units and the part of one left over."""
     # The sum overflows, but its low bits are right.
     quanta = np.uint64(u) * np.uint64(axis.u) + np.uint64(v) * np.uint64(axis.v)
-    low = (quanta + np.uint64(axis.shift)) & np.uint64((1 << QUANTUM_BITS) - 1)
-    part, unit = float(low) * axis.quantum, axis.quantum * (1 << QUANTUM_BITS)
-    return np.rint((estimate(axis, u, v) - part) / unit) * unit, part
+    low = (quanta + np.uint64(axis.shift)) & np.uint64(_UNIT - 1)
+    high = np.rint((float(u) * axis.u + float(v) * axis.v + (axis.shift - np.int64(low))) / _UNIT)
+    return high * (axis.quantum * _UNIT), float(low) * axis.quantum
 
 
 @helper
