@@ -140,6 +140,8 @@ def write(hierarchy: Hierarchy, path: bytes) -> str:
 def parse(hierarchy: Hierarchy, address: object) -> bytes:
     """Read an address as a path, in any letter case and with any punctuation."""
     rules = hierarchy.rules
+    if isinstance(address, bytes):  # as NPZ files hold them
+        address = address.decode("latin-1")
     text = re.sub(r"[\s,.;:/'\"_-]", "", address).upper() if isinstance(address, str) else ""
 
     def refusal(cause: str) -> InputError:

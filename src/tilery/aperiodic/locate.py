@@ -33,11 +33,15 @@ _MAP = np.dtype(
         ("y0", np.float64),
         ("x_scale", np.float64),
         ("y_scale", np.float64),
-        ("children", np.uint16, (_CELLS, _CELLS)),  # a bit for each child
+        ("children", np.uint16, (_CELLS, _CELLS)),
     ],
     align=True,
 )
-_LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(1 << 10)], np.int8)
+# A list of children is a bit for each and, from bit `_NEXT` up, the number of the one to try next.
+_NEXT = 10
+_LISTS = np.array(
+    [0] + [(n & -n).bit_length() - 1 << _NEXT | n for n in range(1, 1 << _NEXT)], np.int16
+)
 
 
 class _Atlas(NamedTuple):
@@ -79,11 +83,14 @@ def _maps(projection: Projection, level: int) -> NDArray[np.void]:
     boxes = projection.descendants(level, projection.fine_depth)
     spans = ((boxes - np.tile(low, 2)[:, None]) * np.tile(scale, 2)[:, None])[..., None]
     cells = np.arange(_CELLS)
-    covered = (spans[:, :, :2] < cells + 1.001) & (cells - 0.001 < spans[:, :, 2:])
+    covered = np.minimum(spans[:, :, 2:], cells + 1.001) - np.maximum(
+        spans[:, :, :2], cells - 0.001
+    )
     count = projection.offsets(level).shape[1]
-    by_child = covered.reshape(len(bounds), count, -1, 2, _CELLS).astype(np.float32)
-    reached = by_child[..., 0, :].swapaxes(-1, -2) @ by_child[..., 1, :] > 0
-    maps["children"] = (reached << np.arange(count, dtype=np.uint16)[:, None, None]).sum(1)
+    by_child = np.fmax(covered, 0, dtype=np.float32).reshape(len(bounds), count, -1, 2, _CELLS)
+    areas = by_child[..., 0, :].swapaxes(-1, -2) @ by_child[..., 1, :]
+    bits = ((areas > 0) << np.arange(count, dtype=np.uint16)[:, None, None]).sum(1, np.int64)
+    maps["children"] = bits | areas.argmax(1) << _NEXT  # the likeliest goes first
     return maps
 
 
@@ -117,8 +124,11 @@ def _search(
                 if parent.mark == 0:
                     level += 1
                     continue
-                member = members[level, parent.state, _LOWEST_BIT[parent.mark]]
-                parent.mark &= parent.mark - 1
+                number = np.uintp(parent.mark >> _NEXT)
+                member = members[level, np.uintp(parent.state), number]
+                parent.mark = _LISTS[
+                    np.uintp(parent.mark & (1 << _NEXT) - 1) ^ np.uintp(1) << number
+                ]
                 paths[i, level] = member.mark
                 node = stack[level - 1] if level else tile
                 slide(node, parent, member)
@@ -129,7 +139,7 @@ def _search(
                         break
                     continue
             level -= 1
-            chart = maps[level, node.state]
+            chart = maps[level, np.uintp(node.state)]
             column = (x - estimate(plane.x, node.xu, node.xv) - chart.x0) * chart.x_scale
             row = (y - estimate(plane.y, node.yu, node.yv) - chart.y0) * chart.y_scale
             on_chart = (column >= 0) & (column < _CELLS) & (row >= 0) & (row < _CELLS)

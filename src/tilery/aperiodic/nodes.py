@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilery._jit import formula, helper, kernel
+from tilery._parallel import run_shards
 
 POSITION = [("xu", np.int64), ("xv", np.int64), ("yu", np.int64), ("yv", np.int64)]
 NODE = np.dtype([*POSITION, ("state", np.int32), ("mark", np.int32)])
@@ -28,6 +29,7 @@ Paths = NDArray[np.uint8]
 #: bits for the width of a tile.
 QUANTUM_BITS = 49
 _UNIT = 1 << QUANTUM_BITS
+_SHARD = 1 << 17
 
 
 class Axis(NamedTuple):
@@ -97,7 +99,11 @@ def _trace_all(tiles: Nodes, outlines: Floats, plane: Plane, out: Floats) -> Non
 def vertices(tiles: Nodes, outlines: Floats, plane: Plane) -> Floats:
     """(n, k, 2): each tile's outline, slid to where it stands."""
     out = np.empty((len(tiles), *outlines.shape[1:]))
-    _trace_all(tiles, outlines, plane, out)
+    if len(tiles) <= _SHARD:
+        _trace_all(tiles, outlines, plane, out)
+    else:
+        shards = (slice(start, start + _SHARD) for start in range(0, len(tiles), _SHARD))
+        [*run_shards(lambda rows: _trace_all(tiles[rows], outlines, plane, out[rows]), shards)]
     return out
 
 

@@ -154,6 +154,8 @@ class Projection:
         """(states, 4): a box round each supertile, with room for rounding; NaN if it is empty."""
         if level < 0:
             return np.asarray(self.tile_bounds + _OUTWARD * self.diameter / 32)
+        for lower in range(0, level, 32):  # from the bottom, so that the recursion stays shallow
+            self.bounds(lower)
         furthest = np.fmax.reduce(self.descendants(level, 1) * _OUTWARD, axis=1)
         return np.asarray((furthest + 1e-12 * np.nanmax(furthest)) * _OUTWARD)
 

@@ -28,7 +28,7 @@ SVG_NAMESPACE = "urn:tilery"
 _TAG = "tilery-recipe:"
 _TAGGED = re.compile(_TAG.encode() + rb"([\w.~%{}\[\]:,-]+)")
 _LEADING_MEMBER = re.compile(r'\s*\{\s*(?:"type"\s*:\s*"\w*"\s*,\s*)?"recipe"\s*:\s*')
-_TILED_START = re.compile(rb"<(?:map|tileset)\s|" + _TAG.encode() + rb"\{%22")
+_TAGGED_START = re.compile(rb"<(?:map|tileset|graphml)\s|" + _TAG.encode() + rb"\{%22")
 _3MF_ENTRY = "Metadata/recipe.json"
 _BLOCK_BYTES = 2**16
 
@@ -82,7 +82,7 @@ def read_recipe(path: Path) -> object:
     if not isinstance(recipe, dict):
         raise InputError(
             f"{path} holds no recipe; pass a recipe in JSON, or a file that Tilery wrote as SVG, "
-            "PNG, PDF, GIF, WebP, JSON, GeoJSON, NPZ, DXF or 3MF, or for Tiled or Godot"
+            "PNG, PDF, GIF, WebP, JSON, GeoJSON, NPZ, GraphML, DXF or 3MF, or for Tiled or Godot"
         )
     return recipe
 
@@ -102,7 +102,7 @@ def _find(stream: BinaryIO) -> object:
         text = _in_zip(stream)
     elif head.startswith(b"999"):
         text = _in_dxf(head + stream.read(MAX_RECIPE_BYTES))
-    elif head.startswith(b"[gd_") or _TILED_START.search(head[:1024]):
+    elif head.startswith(b"[gd_") or _TAGGED_START.search(head[:1024]):
         text = _in_either_end(stream)
     elif first == "<":
         text = _in_svg(head, stream)

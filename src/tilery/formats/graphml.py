@@ -1,10 +1,8 @@
 """GraphML, which Gephi, igraph and NetworkX all read."""
 
-import json
-from xml.sax.saxutils import escape
-
 import numpy as np
 
+from tilery.formats.embedded import recipe_tag
 from tilery.formats.files import Target
 from tilery.formats.rows import Choice, Texts, format_rows
 from tilery.model.graph import SIDES, Graph
@@ -31,7 +29,7 @@ _PLACES = Texts.of(
 
 def write_graph(graph: Graph, target: Target) -> None:
     write = target.stream.writelines
-    write([_HEAD.format(recipe=escape(json.dumps(target.recipe))).encode()])
+    write([_HEAD.format(recipe=recipe_tag(target)).encode()])
     x, y = graph.positions.T
     place = b'"><data key="x">', x, b'</data><data key="y">', y, b"</data>"
     side = Choice(_PLACES, graph.sides)

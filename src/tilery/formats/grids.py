@@ -234,6 +234,3 @@ def _body(rows: list[list[str]]) -> list[tuple[int, list[str]]]:
     blank = [""] * width
     numbered = enumerate(rows[first - 1 : body[-1][0]], first)
     return [(line, row if _length(row) else blank) for line, row in numbered]
-
-
-_read_image = read_image

@@ -10,9 +10,9 @@ def read_photo(path: Path) -> NDArray[np.uint8]:
     """Read an image, upright and laid on white, as (height, width, 3) pixels."""
     from PIL import Image
 
-    from tilery.formats.grids import _read_image
+    from tilery.formats.grids import read_image
 
-    picture = Image.fromarray(_read_image(path))
+    picture = Image.fromarray(read_image(path))
     page = Image.new("RGB", picture.size, "white")
     page.paste(picture, mask=picture)
     return np.asarray(page)

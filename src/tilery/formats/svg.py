@@ -84,7 +84,9 @@ def _size(scene: Scene) -> str:
     # Whole pixels are not quite in the box's proportions. Trim the difference, if it is slight,
     # rather than leave a pale line along the edge.
     slight = abs(width * scene.box.height / (height * scene.box.width) - 1) < 0.002
-    return f'width="{width}" height="{height}"' + slight * ' preserveAspectRatio="xMidYMid slice"'
+    return f'width="{width}" height="{height}"' + (
+        ' preserveAspectRatio="xMidYMid slice"' if slight else ""
+    )
 
 
 def _head(scene: Scene, target: Target) -> str:
