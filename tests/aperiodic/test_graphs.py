@@ -1,0 +1,151 @@
+import csv
+import json
+from pathlib import Path
+
+import networkx
+import numpy as np
+import pytest
+import scipy.sparse
+import shapely
+
+import tilery
+
+every_family = pytest.mark.parametrize("family", ["spectre", "hat", "turtle", "p2", "p3"])
+
+
+def disc(family, tiles_across=8):
+    """A patch with no holes: the tiles that overlap a disc can enclose others, so check."""
+    world = tilery.tiling(family, 1)
+    patch = world.patch(shapely.Point(3, 4).buffer(tiles_across * world.projection.mean_area**0.5))
+    assert not shapely.union_all(shapely.polygons(patch.vertices)).interiors
+    return patch
+
+
+def pairs(edges):
+    return {frozenset(edge) for edge in np.asarray(edges).tolist()}
+
+
+@every_family
+@pytest.mark.parametrize("straight", [True, False])
+def test_eulers_formula_holds_on_a_disc(family, straight):
+    patch = disc(family)
+    graph = patch.vertex_graph(straight_vertices=straight)
+    assert len(graph) - len(graph.edges) + len(patch) == 1
+    assert (graph.adjacency != graph.adjacency.T).nnz == 0
+    assert set(graph.adjacency.data) == {1}
+
+
+@every_family
+def test_neighbours_agree_with_shapely(family):
+    patch = disc(family)
+    polygons = shapely.polygons(patch.vertices)
+    i, j = shapely.STRtree(polygons).query(polygons, "touches")
+    sharing = shapely.length(shapely.intersection(polygons[i], polygons[j])) > 0
+    graph = patch.tile_graph()
+    assert pairs(graph.edges) == pairs(np.column_stack([i, j])[sharing])
+    assert (graph.adjacency != graph.adjacency.T).nnz == 0
+    assert set(graph.adjacency.data) == {1}
+    rim = shapely.union_all(polygons).boundary
+    assert np.array_equal(graph.boundary, shapely.length(shapely.intersection(polygons, rim)) > 0)
+    assert np.allclose(graph.positions, shapely.get_coordinates(shapely.centroid(polygons)))
+
+
+@every_family
+def test_the_vertex_graph_is_the_tiles_own_edges(family):
+    patch = disc(family)
+    graph, z = patch.vertex_graph(), patch.vertices @ [1, 1j]
+    drawn = np.stack([z, np.roll(z, 1, axis=1)], axis=-1).reshape(-1, 2)
+    assert pairs((graph.positions @ [1, 1j])[graph.edges]) == pairs(drawn)
+    assert set(map(bytes, graph.exact)) == set(map(bytes, patch.exact.reshape(-1, 4)))
+    assert len(graph) == len(set(map(bytes, graph.exact)))
+    rim = shapely.union_all(shapely.polygons(patch.vertices)).boundary
+    assert np.array_equal(graph.boundary, shapely.intersects_xy(rim, graph.positions))
+
+
+@pytest.mark.parametrize("family", ["spectre", "hat"])
+def test_dropping_straight_vertices_loses_no_adjacency(family):
+    patch = disc(family)
+    full, bare = (patch.vertex_graph(straight_vertices=kept) for kept in (True, False))
+    graph = networkx.Graph((full.positions @ [1, 1j])[full.edges].tolist())
+    dropped = set(graph) - set(bare.positions @ [1, 1j])
+    assert dropped
+    for vertex in dropped:
+        p, q = graph[vertex]
+        assert p + q == pytest.approx(2 * vertex)
+        graph.add_edge(p, q)
+    graph.remove_nodes_from(dropped)
+    assert pairs([*graph.edges]) == pairs((bare.positions @ [1, 1j])[bare.edges])
+
+
+@pytest.mark.parametrize(
+    ("family", "degree"), [("spectre", 7 / 3), ("hat", 7 / 3), ("p2", 4), ("p3", 4)]
+)
+def test_mean_degree(family, degree):
+    world = tilery.tiling(family, 2)
+    side = 250 * world.projection.mean_area**0.5
+    graph = world.patch((0, 0, side, side)).vertex_graph()
+    assert np.diff(graph.adjacency.indptr)[~graph.boundary].mean() == pytest.approx(
+        degree, abs=0.01
+    )
+
+
+def test_boundary_nodes_know_their_side():
+    graph = tilery.tiling("hat").patch((10, 20, 110, 80)).vertex_graph()
+    x, y = graph.positions.T
+    for side, beyond in {
+        "left": x <= 10,
+        "bottom": y <= 20,
+        "right": x >= 110,
+        "top": y >= 80,
+    }.items():
+        assert graph.on(side).sum() > 30
+        assert beyond[graph.on(side)].all()
+    assert np.array_equal(graph.sides > 0, graph.boundary)
+
+
+def test_scattered_tiles_in_any_order_find_their_neighbours():
+    patch = tilery.tiling("p3").patch((0, 0, 150, 150))
+    order = np.random.default_rng(0).permutation(len(patch))
+    shuffled = patch.select(order).neighbours
+    assert np.array_equal(np.where(shuffled < 0, -1, order[shuffled]), patch.neighbours[order])
+
+
+def test_an_empty_patch_has_empty_graphs():
+    patch = tilery.tiling("spectre").patch((0, 0, 1, 1), keep="inside")
+    assert len(patch.vertex_graph()) == len(patch.tile_graph()) == len(patch.addresses) == 0
+
+
+def test_edges_of_no_length_are_refused():
+    with pytest.raises(tilery.InputError, match="no length"):
+        tilery.tiling("hat", a=0).patch((0, 0, 9, 9)).tile_graph()
+
+
+@pytest.mark.parametrize("nodes", ["vertices", "tiles"])
+def test_every_file_holds_the_same_graph(cli, nodes):
+    files = ["-o", "g.npz", "-o", "g.csv", "-o", "g.graphml"]
+    report = json.loads(
+        cli("graph", "hat", "--size", "30x20", "--nodes", nodes, *files, "--json").stdout
+    )
+    patch = tilery.tiling("hat").patch((0, 0, 30, 20))
+    graph = patch.tile_graph() if nodes == "tiles" else patch.vertex_graph()
+    assert (report["nodes"], report["edges"]) == (len(graph), len(graph.edges))
+
+    assert (scipy.sparse.load_npz("g.npz") != graph.adjacency).nnz == 0
+    with np.load("g.npz") as arrays:
+        assert np.array_equal(arrays["positions"], graph.positions)
+        assert np.array_equal(arrays["sides"], graph.sides)
+    header, *rows = csv.reader(Path("g.csv").read_text().splitlines())
+    assert (header, pairs(np.array(rows, int))) == (["source", "target"], pairs(graph.edges))
+    read, own = networkx.read_graphml("g.graphml", node_type=int), graph.to_networkx()
+    assert pairs([*read.edges]) == pairs([*own.edges]) == pairs(graph.edges)
+    for node, facts in own.nodes.items():
+        assert (read.nodes[node]["x"], read.nodes[node]["y"]) == pytest.approx(
+            facts["pos"], abs=1e-8
+        )
+        assert (read.nodes[node]["boundary"], read.nodes[node].get("side", "")) == (
+            facts["boundary"],
+            facts["side"],
+        )
+    for name in ("g.npz", "g.graphml"):
+        cli("run", name, "-o", "again.csv")
+        assert Path("again.csv").read_bytes() == Path("g.csv").read_bytes()
