@@ -5,9 +5,10 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from typing import NamedTuple
+from unittest.mock import patch
 
 
 class Row(NamedTuple):
@@ -29,15 +30,14 @@ def best(job: Callable[[], object], repeats: int = 5) -> float:
     return min(times)
 
 
-@contextmanager
-def threads(count: int) -> Iterator[None]:
-    """Cap Tilery's threads within the block."""
-    before = os.environ.get("TILERY_THREADS", "")
-    os.environ["TILERY_THREADS"] = str(count)
-    try:
-        yield
-    finally:
-        os.environ["TILERY_THREADS"] = before
+def environment(**variables: str) -> AbstractContextManager[object]:
+    """Set environment variables within a block."""
+    return patch.dict(os.environ, variables)
+
+
+def threads(count: int) -> AbstractContextManager[object]:
+    """Cap Tilery's threads within a block."""
+    return environment(TILERY_THREADS=str(count))
 
 
 def in_process(*arguments: str) -> tuple[float, float]:

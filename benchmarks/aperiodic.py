@@ -1,0 +1,285 @@
+"""Spectre, hat and Penrose tilings. Each run draws new seeds."""
+
+import io
+import random
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import shapely
+from harness import Row, best, duration, environment, in_process, show, threads
+from PIL import Image
+
+import tilery
+
+FAMILIES = ["spectre", "hat", "turtle", "p2", "p3"]
+#: Tiles a second by the C of Simon Tatham's puzzles, at -O2 on the machine of docs/speed.md.
+TATHAM = {"spectre": 0.054e6, "hat": 2.06e6, "turtle": 2.06e6, "p2": 0.26e6, "p3": 0.25e6}
+WALK_TARGETS = {"spectre": 40, "hat": 2, "turtle": 2, "p2": 10, "p3": 10}
+
+
+def world(family: str = "spectre") -> tilery.World:
+    return tilery.tiling(family, random.randrange(10**9))
+
+
+def square(tiling: tilery.World, tiles: float) -> tuple[int, ...]:
+    side = round((tiles * tiling.projection.mean_area) ** 0.5)
+    return 0, 0, side, side
+
+
+def drawn(tiling: tilery.World, region, **options) -> tuple:
+    patch = tiling.patch(region, **options)
+    return patch.vertices, patch.colours
+
+
+def rate(count: float, seconds: float, unit: str = "tiles") -> str:
+    return f"{count / seconds / 1e6:.3g}M {unit}/s"
+
+
+def windows() -> Iterator[Row]:
+    fill = best(lambda: np.full((10**6, 14, 2), 1.0))
+    for family in FAMILIES:
+        tiling = world(family)
+        took = best(partial(drawn, tiling, square(tiling, 1e6)))
+        beside = f"{took / fill:.2f}x filling (10⁶, 14, 2)"
+        yield Row(
+            f"10⁶ {family} tiles, vertices and colours",
+            rate(1e6, took),
+            beside,
+            "3x",
+            took <= 3 * fill,
+        )
+    tiling = world()
+    usual, tenfold = (best(partial(drawn, tiling, square(tiling, n)), 3) for n in (1e6, 1e7))
+    yield Row(
+        "10⁷ Spectres", rate(1e7, tenfold), f"{tenfold / usual:.1f}x the time of 10⁶", "", None
+    )
+    disc = shapely.Point(0, 0).buffer(square(tiling, 1e6)[2] / np.pi**0.5, 256)
+    took = best(partial(drawn, tiling, disc), 3)
+    yield Row("10⁶ Spectres in a disc", rate(1e6, took), f"{took / usual:.1f}x a box", "", None)
+    for place, origin, limit in (("", (0, 0), 1e-3), (", 10³⁰ away", (10**30, 0), 5e-3)):
+        box = square(tiling, 1000)
+        took = best(lambda: [drawn(world(), box, origin=origin) for _ in range(40)]) / 40  # noqa: B023
+        yield Row(
+            f"1,000 Spectres of a new seed{place}",
+            duration(took),
+            "",
+            duration(limit),
+            took < limit,
+        )
+
+
+def walks() -> Iterator[Row]:
+    for family in FAMILIES:
+        tiling = world(family)
+        for method in ("flood", "raster"):
+            took = best(partial(drawn, tiling, square(tiling, 4e5), method=method), 3)
+            ratio, target = 4e5 / took / TATHAM[family], WALK_TARGETS[family]
+            yield Row(
+                f"{family} by {method}",
+                rate(4e5, took),
+                f"{ratio:.3g}x Tatham's C",
+                f"{target}x",
+                ratio >= target,
+            )
+
+
+def lookups() -> Iterator[Row]:
+    for family, target in (("spectre", 2e6), ("hat", None), ("p3", None)):
+        tiling = world(family)
+        points = np.random.default_rng().uniform(0, square(tiling, 1e6)[2], (500_000, 2))
+        took = best(partial(tiling.tile_at, points), 3)
+        met = target and len(points) / took >= target
+        yield Row(
+            f"`tile_at`, random points, {family}",
+            rate(len(points), took, "points"),
+            "",
+            "2M" if target else "",
+            met,
+        )
+    tiling = world()
+    tile, address = tiling.tile_at(30, 20), tiling.tile_at(30, 20).address
+    for name, call, limit in (
+        ("tile_at", lambda i: tiling.tile_at(i * 0.7, 2.0), 30e-6),
+        ("neighbour", lambda i: tile.neighbour(i % 14), 30e-6),
+        ("tile(address).vertices", lambda i: tiling.tile(address).vertices, None),
+    ):
+        took = best(lambda: [*map(call, range(1000))]) / 1000  # noqa: B023
+        yield Row(
+            f"One `{name}`",
+            duration(took),
+            "",
+            duration(limit) if limit else "",
+            limit and took < limit,
+        )
+    took = best(lambda: tiling.patch(square(tiling, 3e5)).addresses, 3)
+    yield Row("`patch.addresses`", rate(3e5, took), "", "", None)
+    took = best(lambda: tiling.patch(square(tiling, 1e6)).exact, 3)
+    yield Row("`patch.exact`", rate(1e6, took), "", "", None)
+    yield Row(
+        "`from_loopy`, 14x9",
+        duration(best(lambda: tilery.from_loopy("14x9t17:6063300Y"))),
+        "",
+        "",
+        None,
+    )
+
+
+def outputs(folder: Path) -> Iterator[Row]:
+    tiling = world()
+    box = square(tiling, 1e5)
+
+    def save(name: str, **options) -> float:
+        return best(lambda: tiling.patch(box).save(folder / name, **options), 3)
+
+    took = save("a.svg")
+    if find_spec("hat_amp"):
+        from hat_amp.viz import render_svg
+
+        polygons = list(tiling.patch(box).vertices)
+        peer, name = best(lambda: (folder / "b.svg").write_text(render_svg(polygons)), 1), "hat-amp"
+    else:
+        peer, name = 2.5, "hat-amp's stated 2.5 s"
+    yield Row(
+        "10⁵ Spectres to SVG",
+        duration(took),
+        f"{peer / took:.0f}x {name}",
+        "20x",
+        peer >= 20 * took,
+    )
+    took = save("a.png", pixels=4000)
+    with Image.open(folder / "a.png") as image:
+        encoding = best(lambda: image.save(io.BytesIO(), "PNG"), 1)
+    yield Row(
+        "10⁵ Spectres to a 4000² PNG",
+        duration(took),
+        f"{took / encoding:.2f}x Pillow's encoding",
+        "2x",
+        took <= 2 * encoding,
+    )
+    for suffix in ("pdf", "json", "csv", "geojson", "npz"):
+        yield Row(f"10⁵ Spectres to {suffix.upper()}", duration(save(f"a.{suffix}")), "", "", None)
+    for label, options in (
+        ("jigsaw edges", {"profile": "jigsaw"}),
+        ("supertile outlines", {"supertiles": [1, 3]}),
+        ("a photo mosaic", {"image": folder / "a.png"}),
+    ):
+        yield Row(
+            f"10⁵ Spectres to SVG, with {label}", duration(save("a.svg", **options)), "", "", None
+        )
+
+
+def commands(folder: Path) -> Iterator[Row]:
+    def fastest(*arguments: str) -> float:
+        return min(in_process(*arguments)[0] for _ in range(5))
+
+    numpy, numba = fastest("-c", "import numpy"), fastest("-c", "import numba")
+    took = fastest("-m", "tilery", "--help")
+    yield Row(
+        "`tilery --help`",
+        duration(took),
+        f"{took / numpy:.2f}x importing NumPy",
+        "2x",
+        took <= 2 * numpy,
+    )
+    main = ["-m", "tilery", "patch", "spectre", "--size", "60x40", "-o", str(folder / "a.svg")]
+    took = fastest(*main)
+    yield Row(
+        "`tilery patch spectre` to SVG",
+        duration(took),
+        f"{took / numba:.2f}x importing Numba",
+        "3x",
+        took <= 3 * numba,
+    )
+    with environment(NUMBA_CACHE_DIR=str(folder / "cold")):
+        took, _ = in_process(*main)
+    yield Row("The same, on its very first run", duration(took), "", "15 s", took < 15)
+    for line in (
+        "graph hat --size 1000x1000 -o a.npz",
+        "graph hat --size 1000x1000 -o a.graphml",
+        "diagram hexes -o a.svg",
+        "morph -o a.gif",
+    ):
+        *words, name = line.split()
+        took = min(in_process("-m", "tilery", *words, str(folder / name))[0] for _ in range(2))
+        yield Row(f"`tilery {line}`", duration(took), "", "", None)
+
+
+def graphs() -> Iterator[Row]:
+    tiling = world("hat")
+    for name in ("vertex_graph", "tile_graph"):
+        usual, tenfold = (
+            best(lambda: getattr(tiling.patch(square(tiling, n)), name)(), 2)  # noqa: B023
+            for n in (1e6, 1e7)
+        )
+        yield Row(
+            f"`{name}`, 10⁷ hats",
+            duration(tenfold),
+            f"{tenfold / usual:.1f}x the time of 10⁶",
+            "12x",
+            tenfold <= 12 * usual,
+        )
+
+
+def graphs_beside_hat_amp() -> Iterator[Row]:
+    """Level 6 of hat-amp's Spectres is 272,791 tiles, with 1.67M vertices."""
+    ours = "import tilery; tilery.tiling('spectre', 5).patch((0, 0, 1492, 1492)).{}()"
+    theirs = (
+        "import time; from hat_amp import graph, spectre; p = spectre.generate_spectre_tiling(6)\n"
+        "t = time.time(); graph.{}(p); open({!r}, 'w').write(str(time.time() - t))"
+    )
+    for name, peer, stated in (
+        ("vertex_graph", "build_vertex_graph", 42),
+        ("tile_graph", "build_dual_graph", 28),
+    ):
+        took = best(lambda: getattr(world().patch((0, 0, 1492, 1492)), name)())  # noqa: B023
+        _, peak = in_process("-c", ours.format(name))
+        peer_time, peer_peak, label = stated, 1800, "hat-amp, as stated"
+        if find_spec("hat_amp"):
+            with tempfile.NamedTemporaryFile("r") as timing:
+                _, peer_peak = in_process("-c", theirs.format(peer, timing.name))
+                peer_time, label = float(timing.read()), "hat-amp"
+        beside = f"{peer_time / took:.0f}x {label}, in {peak / peer_peak:.0%} of its memory"
+        met = peer_time >= 100 * took and peak <= peer_peak / 5
+        yield Row(
+            f"`{name}`, 1.7M sites", f"{duration(took)}, {peak:.0f} MB", beside, "100x, 20%", met
+        )
+
+
+def streaming() -> Iterator[Row]:
+    box = square(world(), 1e9)
+    code = f"import tilery; sum(len(c.vertices) for c in tilery.tiling('spectre', 5).chunks({box}))"
+    with threads(1):
+        one, _ = in_process("-c", code)
+    with threads(2):
+        two, peak = in_process("-c", code)
+    yield Row(
+        "10⁹ Spectres streamed, with vertices, two cores",
+        f"{rate(1e9, two)}, {peak:.0f} MB",
+        f"{one / two:.2f}x one core",
+        "1.7x, 400 MB",
+        one >= 1.7 * two and peak < 400,
+    )
+
+
+def rows() -> Iterator[Row]:
+    with threads(1), tempfile.TemporaryDirectory() as folder:
+        yield from windows()
+        yield from walks()
+        yield from lookups()
+        yield from outputs(Path(folder))
+        yield from commands(Path(folder))
+
+
+def long_rows() -> Iterator[Row]:
+    with threads(1):
+        yield from graphs()
+        yield from graphs_beside_hat_amp()
+    yield from streaming()
+
+
+if __name__ == "__main__":
+    show(rows())
