@@ -115,7 +115,7 @@ def untuned_rows() -> Iterator[Row]:
         times, scores, refusals = [], [], []
         for seed in range(1000, 1012):
             tiles = random_set(seed, count, colours)
-            wang.fill(tiles, (2, 2), wrap=False, pins={(0, 0): 0}, mask=np.eye(2))  # compiles
+            wang.fill(tiles, (1, 1), pins={(0, 0): 0})  # loads the kernels
             began = time.perf_counter()
             try:
                 cells = wang.fill(tiles, (512, 512), time_limit=3)

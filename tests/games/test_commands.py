@@ -92,10 +92,20 @@ def test_stored_recipes():
     assert stored["found"]["question"] == "4c50ab3d0b72c811"
     assert recipes.from_json(stored | {"size": [5, 1]}).run().report()["width"] == 5
     with pytest.raises(InputError, match="damaged"):
-        recipes.from_json(stored | {"found": stored["found"] | {"cells": "AAAA"}}).run()
+        recipes.from_json(stored | {"found": stored["found"] | {"packed": "AAAA"}}).run()
     for field in ("tileset", "pins", "mask"):
         with pytest.raises(InputError):
             recipes.from_json(asked | {field: "art/desert.tsx"})
+
+
+def test_a_large_map_is_searched_again_and_checked(monkeypatch):
+    monkeypatch.setattr("tilery.recipes.wang.found.MAX_KEPT", 10)
+    first = recipes.from_json({"tilery": 1, "kind": "wang endless", "tileset": "corner"}).run()
+    stored = first.recipe.to_json()
+    assert stored["found"]["packed"] is None
+    assert recipes.from_json(stored).run().report() == first.report()
+    with pytest.raises(InputError, match="another map"):
+        recipes.from_json(stored | {"found": stored["found"] | {"checksum": 0}}).run()
 
 
 def test_references_hold_from_any_folder(cli, desert):

@@ -146,7 +146,7 @@ def test_a_problem_too_large_for_sat_gives_up(monkeypatch):
 def test_seeds_are_pinned(bench):
     maps = [wang.fill(bench["tight18"], (30, 30), wrap=wrap) for wrap in (False, True)]
     maps.append(wang.Endless(bench["desert40"]).chunk((30, 30), (-7, 10**15)))
-    assert list(map(digest, maps)) == ["1c3daedd08aa", "406ed5ff3a24", "032fbb836cb8"]
+    assert list(map(digest, maps)) == ["1c3daedd08aa", "1a5bfde19aea", "032fbb836cb8"]
 
 
 @pytest.mark.parametrize(
@@ -221,6 +221,15 @@ def test_endless_chunks_agree_in_any_order_and_are_as_varied(bench, matches, nam
     folded = (whole == shares[0].argmax()).reshape(6, 24, 6, 24).mean(axis=(0, 2))
     assert max(folded.mean(axis=0).max(), folded.mean(axis=1).max()) < 2 * shares[0].max()
     assert not np.array_equal(whole, wang.Endless(tileset, 6).chunk((144, 144), (-70, 2**40)))
+
+
+@pytest.mark.parametrize("seed", [10, None])
+def test_endless_is_varied_even_if_nothing_grows_from_the_repeating_tile(random_set, matches, seed):
+    straight_roads = wang.TileSet.from_edges([[a, b, a, b] for a in (0, 1) for b in (0, 1)])
+    tileset = random_set(seed, 16) if seed else straight_roads
+    cells = wang.Endless(tileset).chunk((90, 90), (-(2**62), 2**62))
+    assert matches(tileset, cells) and variety(cells) > 0.3
+    assert np.array_equal(wang.Endless(tileset).chunk((9, 9), (81 - 2**62, 2**62)), cells[81:, :9])
 
 
 def test_endless_works_for_any_set_with_a_repeating_tile_and_refuses_others(random_set, matches):

@@ -25,6 +25,12 @@ def test_a_blob_set_needs_only_47_patterns(tilesets):
     assert found[:2] == (1, [(1, 2, 1, 2, 1, 2, 1, 2)])
 
 
+def test_turns_shorten_the_to_do_list_and_an_undrawn_terrain_lengthens_it(tilesets):
+    tileset = games.read_tileset(tilesets / "tileson/test-maps/demo-tileset.json", set="FirstWang")
+    to_do = [tileset.spell(pattern) for pattern in wang.lint(tileset).to_do]
+    assert "N=Orange E=Orange S=Orange W=Orange" in to_do and len(to_do) == 6
+
+
 def test_the_three_verdicts(bench, matches):
     block = wang.periodic_block(bench["tight18"])
     assert block.size > 1 and matches(bench["tight18"], block, wrap=True)

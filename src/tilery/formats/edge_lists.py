@@ -86,7 +86,8 @@ def _tileset(rows: list[_Row], name: str, weights: Any) -> TileSet:
     numeric = [all(re.fullmatch("-?[0-9]{1,18}", cell) for cell in tile) for tile in colours]
     if len(rows) > 1 and all(numeric[1:]) and not numeric[0]:
         raise InputError(
-            f"{rows[0][0]} looks like a header; name its columns north, east, south and west"
+            f"only {rows[0][0]} is not all numbers; correct it, or if it is a header, "
+            "name its columns north, east, south and west"
         )
     if weights is None:
         weights = [as_float([*row, 1][4], f"the weight on {where}", 0) for where, row in rows]

@@ -214,11 +214,15 @@ class TileSet:
         return centres if self.kind == "corner" else np.maximum(centres, bool(self.terrains))
 
     @cached_property
+    def labels(self) -> list[int]:
+        """The labels of `stacking`, and above them the terrains that no tile shows."""
+        return list(dict.fromkeys([*self.stacking, *range(1, len(self.terrains) + 1)]))
+
+    @cached_property
     def heights(self) -> Labels:
-        """Each label's position in `stacking`. Terrains that no tile shows lie on top."""
-        order = list(dict.fromkeys([*self.stacking, *range(1, len(self.terrains) + 1)]))
+        """Each label's position in `labels`. If 0 is not in use, it counts as the ground."""
         heights = np.zeros(len(self.terrains) + 1, np.uint8)
-        heights[order] = range(len(order))
+        heights[self.labels] = range(len(self.labels))
         return heights
 
     def label_name(self, label: int) -> str:

@@ -109,10 +109,8 @@ def _patterns(
             around = np.pad(heights.take(labels), 1, "wrap" if wrap else "edge")
         else:
             around = np.pad(heights.take(labels), 1, constant_values=heights[border])
-        codes, digits = _numbered(_lowest(around, tileset.kind == "mixed"), int(heights.max()) + 1)
-        order = np.argsort(heights, kind="stable").astype(np.uint8)
-        # If no tile shows label 0, it shares the ground's height, and the ground takes its place.
-        digits = order[0 not in tileset.stacking :][digits]
+        codes, digits = _numbered(_lowest(around, tileset.kind == "mixed"), len(tileset.labels))
+        digits = np.array(tileset.labels, np.uint8)[digits]
     patterns = np.zeros((len(digits), 8), np.uint8)
     patterns[:, USED[tileset.kind]] = digits
     return codes, patterns

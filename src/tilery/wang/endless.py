@@ -1,13 +1,14 @@
 """A world without edges, made in any order, from any set that has a tile which repeats by itself.
 
-The world starts as that tile everywhere, which is valid. Each of three *layers* then cuts it into
-blocks and solves every block afresh, keeping the colours round its rim. The blocks of a layer are
-thus independent, and a block that defeats the search just stays as it was. Layers are staggered,
-so no seam of one survives the others. This follows Paul Merrell's "modifying in blocks", as Boris
-the Brave adapted it to infinite maps.
+The world *starts* as that tile everywhere, or as copies of a map that wraps. Each of three *layers*
+then cuts it into blocks and solves every block afresh, keeping the colours round its rim. The
+blocks of a layer are thus independent, and a block that defeats the search just stays as it was.
+Layers are staggered, so no seam of one survives the others. This follows Paul Merrell's "modifying
+in blocks", as Boris the Brave adapted it to infinite maps.
 """
 
-from itertools import product
+from collections.abc import Iterator
+from itertools import chain, product
 
 import numpy as np
 
@@ -20,12 +21,16 @@ from tilery.model.tileset import TileSet
 from tilery.wang.filling import checked_shape
 from tilery.wang.search.board import Board, Clock, Ints, Window
 from tilery.wang.search.driver import Solver
+from tilery.wang.search.variety import DULL, is_far_better, solved_flipped, variety
 from tilery.wang.variants import as_origin, usable
 
 BLOCK = 24
 LAYERS = 3
 #: How many self-repeating tiles to try as the start.
 TRIALS = 6
+TORUS_SIDES = (61, 24, 12)
+
+_TRIAL = Window(0, 0, 2 * BLOCK, 2 * BLOCK)
 
 
 class Endless:
@@ -46,34 +51,45 @@ class Endless:
                 f"no tile of {brief(tileset.name)} repeats by itself, as an endless map needs; "
                 "add one whose opposite sides match, or fill one map that wraps"
             )
-        starts = sorted(np.flatnonzero(repeats).tolist(), key=lambda tile: -rules.weights[tile])
-        self._start: int = max(starts[:TRIALS], key=self._variety)
+        tiles = sorted(np.flatnonzero(repeats).tolist(), key=lambda tile: -rules.weights[tile])
+        best = -1.0
+        for start in chain((np.array([[tile]], np.int32) for tile in tiles[:TRIALS]), self._tori()):
+            score = variety(self._patterns(start, _TRIAL, layers=1))
+            if is_far_better(score, best):
+                best, self._start = score, start
+            if best >= DULL:
+                break
 
     def chunk(self, shape: tuple[int, int], origin: tuple[int, int] = (0, 0)) -> Cells:
         """Return the (rows, columns) cells from `origin`, as rows of `tileset.tiles`."""
         origin = as_origin(origin)
-        patterns = self._patterns(self._start, self.seed, Window(*origin, *checked_shape(shape)))
+        patterns = self._patterns(self._start, Window(*origin, *checked_shape(shape)))
         return self._variants.choose(patterns, self.seed, origin)
 
-    def _variety(self, start: int) -> int:
-        """Score a start by the tiles that can grow from it, since some allow few or none."""
-        board = Board.free(self._rules, (BLOCK + 2, BLOCK + 2))
-        board.cells[:] = start
-        _redo(Solver(self._rules, board, 0, Clock(None)), Window(1, 1, BLOCK, BLOCK))
-        return len(np.unique(board.cells))
+    def _tori(self) -> Iterator[Ints]:
+        """Yield maps that wrap, for sets in which little or nothing can grow from a single tile."""
+        for side, flips in product(TORUS_SIDES, range(8)):
+            board = Board.free(self._rules, (side, side), (True, True))
+            draws = key(self.seed, f"wang endless start {side} {flips}")
+            if (torus := solved_flipped(self._rules, board, flips, draws, Clock(None))) is not None:
+                yield torus
 
-    def _patterns(self, start: int, seed: int, wanted: Window) -> Ints:
+    def _patterns(self, start: Ints, wanted: Window, layers: int = LAYERS) -> Ints:
         covers = [wanted]
-        for layer in reversed(range(LAYERS)):
+        for layer in reversed(range(layers)):
             covers.insert(0, _cover(covers[0], layer * BLOCK // LAYERS))
         top, left = covers[0].top - 1, covers[0].left - 1
         board = Board.free(self._rules, (covers[0].height + 2, covers[0].width + 2))
-        board.cells[:] = start
+        rows, columns = (
+            (at + np.arange(length)) % period
+            for at, length, period in zip((top, left), board.cells.shape, start.shape, strict=True)
+        )
+        board.cells[:] = start[rows][:, columns]
         solver = Solver(self._rules, board, 0, Clock(None))
         with progress(sum(c.height * c.width for c in covers[:-1]) // LAYERS, "cells") as advance:
             for layer, (y0, x0, height, width) in enumerate(covers[:-1]):
                 for y, x in product(range(y0, y0 + height, BLOCK), range(x0, x0 + width, BLOCK)):
-                    solver.reseed(key(seed, f"wang endless {layer} {y} {x}"))
+                    solver.reseed(key(self.seed, f"wang endless {layer} {y} {x}"))
                     _redo(solver, Window(y - top, x - left, BLOCK, BLOCK))
                     advance(BLOCK**2 // LAYERS)
         y, x = wanted.top - top, wanted.left - left

@@ -69,10 +69,11 @@ def fill(
     if all(wraps) and mask is None and sides != [None] * 4:
         raise InputError("a map that wraps both ways has no border; leave one of the two out")
 
-    free = pinned is None and sides == [None] * 4 and not any(wraps)
+    bound = pinned is not None or sides != [None] * 4
+    free = not bound and not any(wraps)
     if free and not once and (known := construction(tileset, patterns, shape, seed)) is not None:
         board = board._replace(allowed=known)
-    elif not free or _has_dead_ends(rules):
+    elif bound or _has_dead_ends(rules):
         check_words(board.cells.size * board.allowed.size)
         board = board._replace(allowed=board.allowed.repeat(board.cells.size, axis=0))
         if pinned is not None:

@@ -10,7 +10,7 @@ import numpy as np
 from tilery._values import as_int, brief
 from tilery.errors import GaveUpError, ImpossibleError
 from tilery.model.tilemap import Cells
-from tilery.model.tileset import PLACES, USED, TileSet
+from tilery.model.tileset import FLIPPED_PLACES, PLACES, USED, TileSet
 from tilery.wang.search.board import DEFAULT_TIME_LIMIT, Board, Clock, Rules
 from tilery.wang.search.driver import Solver
 from tilery.wang.variants import usable
@@ -58,7 +58,7 @@ def lint(
     (14, [[0, 1]], {2: ['N']}, 'tiles')
     """
     verdict = plane_verdict(tileset, limit=limit, time_limit=time_limit)
-    tiles, order, drawn = tileset.tiles, tileset.stacking, len(tileset.ids)
+    tiles, order, drawn = tileset.tiles, tileset.labels, len(tileset.ids)
     placed = tiles.weights > 0
     present = set(map(tuple, tiles.patterns[placed].tolist()))
     if 0 in order:
@@ -68,7 +68,7 @@ def lint(
     groups = [*([label] for label in order), *sorted(map(sorted, mixes), key=lambda m: (len(m), m))]
     ranked = (sorted(group, key=order.index) for group in groups + [order] * all_patterns)
     candidates = chain.from_iterable(_complete(tileset, labels, blob) for labels in ranked)
-    to_do = list(islice(_new(candidates, set(present)), MAX_TO_DO))
+    to_do = list(islice(_new(candidates, set(present), tileset.transformations.flips()), MAX_TO_DO))
 
     by_pattern: dict[bytes, list[int]] = {}
     for tile, pattern in zip(tileset.ids.tolist(), tiles.patterns, strict=False):
@@ -145,8 +145,8 @@ def _is_blob(tileset: TileSet) -> bool:
 def _count(tileset: TileSet, blob: bool) -> int:
     """Count the patterns of a complete set."""
     if not blob:
-        return int(len(tileset.stacking) ** len(USED[tileset.kind]))
-    heights = np.arange(1, len(tileset.stacking) + 1).astype(object)
+        return int(len(tileset.labels) ** len(USED[tileset.kind]))
+    heights = np.arange(1, len(tileset.labels) + 1).astype(object)
     return int(np.linalg.matrix_power(np.minimum.outer(heights, heights), 4).trace())
 
 
@@ -160,8 +160,8 @@ def _complete(tileset: TileSet, labels: Sequence[int], blob: bool) -> Iterator[P
         yield from product(*chain(*(([labels[a]], labels[: min(a, b) + 1]) for a, b in beside)))
 
 
-def _new(patterns: Iterable[Pattern], seen: set[Pattern]) -> Iterator[Pattern]:
+def _new(patterns: Iterable[Pattern], seen: set[Pattern], flips: list[int]) -> Iterator[Pattern]:
     for pattern in patterns:
         if pattern not in seen:
-            seen.add(pattern)
+            seen.update(tuple(pattern[place] for place in FLIPPED_PLACES[f]) for f in [0, *flips])
             yield pattern

@@ -89,7 +89,7 @@ def swatch_sheet(
         for y, x in np.argwhere(cells != EMPTY)
         for place in USED[tileset.kind]
     ]
-    across, shown = max(1, int(sheet.box.width // 1.8)), tileset.stacking
+    across, shown = max(1, int(sheet.box.width // 1.8)), tileset.labels
     keys = [
         complex(n % across * 1.8 - 0.32, (len(shown) - 1) // across * 0.5 - n // across * 0.5 + 1)
         for n in range(len(shown))

@@ -55,6 +55,8 @@ class Variants:
 
 def usable(tileset: TileSet) -> Variants:
     """Group the tiles of a set, which must have one that can be placed."""
+    if not isinstance(tileset, TileSet):
+        raise InputError(f"{brief(tileset)} is not a TileSet; make one with TileSet.from_edges")
     if not tileset.tiles.weights.any():
         raise InputError(f"{brief(tileset.name)} has no tile of weight above 0; label or weigh one")
     return Variants(tileset)

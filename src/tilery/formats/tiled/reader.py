@@ -41,7 +41,8 @@ from tilery.model.tileset import (
 #: Takes a name relative to the first file, with "/" between folders. It may raise `InputError`.
 Resolver = Callable[[str], Path | bytes]
 
-MAX_TILESETS = 256
+#: Tile sets in a map, and Wang sets in a tile set.
+MAX_SETS = 256
 
 _KINDS: dict[str, Kind] = {"corner": "corner", "edge": "edge", "mixed": "mixed"}
 
@@ -82,8 +83,8 @@ def read_tiled(data: bytes, resolve: Resolver, name: str, path: Path | None = No
         if "tilesets" not in document:
             atlas = replace(_atlas(document, resolve), path=path)
             return TiledFile(_sets(document, atlas), {1: atlas}, [])
-        if len(document["tilesets"]) > MAX_TILESETS:
-            raise LimitError(f"it has over {MAX_TILESETS} tile sets")
+        if len(document["tilesets"]) > MAX_SETS:
+            raise LimitError(f"it has over {MAX_SETS} tile sets")
         found = TiledFile([], {}, read_layers(document))
         entries = [(_whole(entry, "firstgid", 1), entry) for entry in document["tilesets"]]
     for first, entry in entries:
@@ -105,7 +106,7 @@ def read_tiled(data: bytes, resolve: Resolver, name: str, path: Path | None = No
 @contextmanager
 def _refusing(name: str) -> Iterator[None]:
     """Turn a document of the wrong shape, wherever that shows, into one kind of refusal."""
-    fix = "open it in Tiled and save it again"
+    fix = "correct it, or save it again from Tiled"
     try:
         yield
     except LimitError as error:
@@ -212,6 +213,8 @@ def _sets(tileset: Document, atlas: Atlas) -> list[TileSet]:
     names = ("hflip", "vflip", "rotate", "preferuntransformed")
     transformations = Transformations(*(_flag(allowed, name) for name in names))
     sets = []
+    if len(tileset.get("wangsets", [])) > MAX_SETS:
+        raise LimitError(f"it has over {MAX_SETS} Wang sets")
     for wangset in [*_old_terrains(tileset, tiles), *tileset.get("wangsets", [])]:
         kind, colours, offsets = _colours(wangset)
         patterns = _patterns(wangset, offsets)

@@ -5,9 +5,9 @@ import hashlib
 import json
 import zlib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,40 +18,53 @@ from tilery.recipes.options import Type, option
 from tilery.recipes.wang.game import WithTileSet
 from tilery.wang.filling import checked_shape
 
+#: Of a larger map only a checksum is kept: XML and PNG libraries refuse very long metadata.
+MAX_KEPT = 2**20
+
+_FIX = "remove the recipe's field 'found' to search again"
+
 
 @dataclass(frozen=True)
 class Found:
     #: A hash of the question, so that an edited recipe is searched again.
     question: str
     shape: tuple[int, int]
-    #: Makes the cells as little-endian int32, compressed, in base 64. Only saving needs that.
-    packed: Callable[[], str]
+    #: The CRC-32 of the cells as little-endian int32, and those bytes compressed, in base 64.
+    checksum: int
+    packed: str | None
+
+    @classmethod
+    def of(cls, question: str, cells: Cells) -> Self:
+        data = np.ascontiguousarray(cells, "<i4").data
+        packed = (
+            base64.b64encode(zlib.compress(data, 1)).decode() if cells.size <= MAX_KEPT else None
+        )
+        return cls(question, (cells.shape[0], cells.shape[1]), zlib.crc32(data), packed)
 
     @classmethod
     def read(cls, value: Any, name: str) -> "Found":
         if isinstance(value, Found):
             return value
-        if not isinstance(value, Mapping) or value.keys() != {"question", "shape", "cells"}:
-            raise _damaged()
-        return cls(str(value["question"]), checked_shape(value["shape"]), lambda: value["cells"])
+        if not isinstance(value, Mapping) or value.keys() != cls.__annotations__.keys():
+            raise InputError(f"the map in the recipe is damaged; {_FIX}")
+        return cls(**{**value, "shape": checked_shape(value["shape"])})
 
     def to_json(self) -> object:
-        return {"question": self.question, "shape": list(self.shape), "cells": self.packed()}
+        return {**vars(self), "shape": list(self.shape)}
 
-    def cells(self, tiles: int) -> Cells:
-        try:
-            packed = base64.b64decode(self.packed())
-            data = zlib.decompressobj().decompress(packed, 4 * self.shape[0] * self.shape[1] + 1)
+    def cells(self, search: Callable[[], Cells], tiles: int) -> Cells:
+        """Return the map, whose cells must be below `tiles`."""
+        if self.packed is None:
+            if Found.of(self.question, cells := search()).checksum != self.checksum:
+                raise InputError(f"this release finds another map than the recipe's; {_FIX}")
+            return cells
+        with suppress(ValueError, TypeError, zlib.error):
+            size = 4 * self.shape[0] * self.shape[1]
+            data = zlib.decompressobj().decompress(base64.b64decode(self.packed), size + 1)
             cells = np.frombuffer(data, "<i4").reshape(self.shape)
-        except (ValueError, TypeError, zlib.error):
-            raise _damaged() from None
-        if cells.min() < EMPTY or cells.max() >= tiles:
-            raise _damaged()
-        return cells
-
-
-def _damaged() -> InputError:
-    return InputError("the map in the recipe is damaged; remove its field 'found' to search again")
+            if zlib.crc32(data) == self.checksum and cells.min() >= EMPTY and cells.max() < tiles:
+                return cells
+        raise InputError(f"the map in the recipe is damaged; {_FIX}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,14 +82,11 @@ class Searching(WithTileSet):
         about: Mapping[str, object],
         origin: tuple[int, int] = (0, 0),
     ) -> Result:
-        stored = replace(self, found=None).to_json()
+        stored = self.to_json()
         names = f"tileset set layout colours weights tile_weights {self.asks}".split()
         question = hashlib.sha256(json.dumps([stored[n] for n in names]).encode()).hexdigest()[:16]
         if self.found and self.found.question == question:
-            return self.map_result(self.found.cells(len(self.tiles)), about, origin)
+            return self.map_result(self.found.cells(search, len(self.tiles)), about, origin)
         cells = search()
-        packed = cache(
-            lambda: base64.b64encode(zlib.compress(cells.astype("<i4").data, 1)).decode()
-        )
-        recipe = replace(self, found=Found(question, (len(cells), len(cells[0])), packed))
+        recipe = replace(self, found=Found.of(question, cells))
         return replace(self.map_result(cells, about, origin), recipe=recipe)

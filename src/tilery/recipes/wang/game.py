@@ -12,7 +12,15 @@ import numpy as np
 from tilery._values import as_float, brief
 from tilery.errors import InputError, LimitError
 from tilery.formats.edge_lists import edges_from_json
-from tilery.model.colour import DEFAULT_PALETTE, NONE, WHITE, Colour, as_colour, as_palette
+from tilery.model.colour import (
+    DEFAULT_PALETTE,
+    NONE,
+    WHITE,
+    Colour,
+    as_colour,
+    as_palette,
+    hex_colour,
+)
 from tilery.model.scene import Scene
 from tilery.model.tilemap import EMPTY, Cells, TileMap, art_of
 from tilery.model.tileset import TileSet
@@ -37,7 +45,7 @@ from tilery.wang.art import STYLES
 from tilery.wang.classics import CLASSICS, classic
 from tilery.wang.draw import Art, Drawing, drawings_of
 from tilery.wang.layouts import layout, layout_names
-from tilery.wang.scheme import Scheme
+from tilery.wang.scheme import PLACES, Scheme
 from tilery.wang.search.board import DEFAULT_TIME_LIMIT
 from tilery.wang.swatches import inks, swatch_map
 from tilery.wang.terrain import reweighted
@@ -101,6 +109,12 @@ class WithTileSet(Recipe):
         FLAG, False, "Copy the tile set into a Tiled map instead of linking to it."
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # Stated by value, so that a stored recipe keeps its colours if the defaults are retuned.
+        used = self.art.inks.palette if self.art else as_palette(self.palette or DEFAULT_PALETTE)
+        object.__setattr__(self, "palette", tuple(map(hex_colour, used)))
+
     @cached_property
     def art(self) -> Art | None:
         """The built-in art, if the tile set is that."""
@@ -136,15 +150,8 @@ class WithTileSet(Recipe):
     @cached_property
     def tiles(self) -> TileSet:
         """The one set that the job uses."""
-        plain = len(self.sets) == 1 and self.set in (
-            "edge",
-            "corner",
-            "blob",
-            "mixed",
-            "flow",
-            "woven",
-        )
-        tileset = chosen(self.sets, None if plain else self.set)
+        names_a_kind = len(self.sets) == 1 and str(self.set).strip().lower() in PLACES
+        tileset = chosen(self.sets, None if names_a_kind else self.set)
         if self.embed:
             tileset = replace(tileset, atlas=replace(art_of(tileset), path=None))
         return reweighted(tileset, dict(self.weights or ()), dict(self.tile_weights or ()))
@@ -154,7 +161,7 @@ class WithTileSet(Recipe):
         return files_of(self.sets)
 
     def inks(self, tileset: TileSet) -> list[Colour]:
-        return inks(tileset, as_palette(self.palette or DEFAULT_PALETTE))
+        return inks(tileset, as_palette(self.palette))
 
     def map_result(
         self, cells: Cells, about: Mapping[str, object], origin: tuple[int, int] = (0, 0)

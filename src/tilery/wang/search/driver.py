@@ -122,7 +122,9 @@ class Solver:
         return Problem(domains[:size], links[:size], places[:size]), leans
 
     def _search(self, problem: Problem, visits: int = VISITS) -> int:
-        budget = min(visits * (len(problem.places) + 100), 2**23 // self._words)
+        # A call cannot be interrupted, and a visit costs up to a domain for each colour.
+        most = 2**28 // (self._words * max(32, self.rules.having.shape[1]))
+        budget = min(visits * (len(problem.places) + 100), most)
         rules, key = self.rules, next(self._keys)
         status = kernels.search(rules, rules.words, problem, self._scratch, key, budget)
         self.clock.check()

@@ -36,24 +36,30 @@ def variety(cells: Ints) -> float:
     )
 
 
+def is_far_better(score: float, before: float) -> bool:
+    """Whether a gain is beyond luck, so that a map which is plain by its weights stays so."""
+    return score > 1.5 * before + 0.05
+
+
 def enliven(rules: Rules, board: Board, key: int, clock: Clock) -> None:
     """Replace a finished board's tiles, if they are dull and another direction does far better."""
     if (before := variety(board.cells)) >= DULL:
         return
 
     def score(start: Board, flips: int) -> tuple[float, Ints]:
-        solved = _solved_flipped(rules, start, flips, draw(key, flips), clock)
+        solved = solved_flipped(rules, start, flips, draw(key, flips), clock)
         return (0.0, start.cells) if solved is None else (variety(solved), solved)
 
-    trial, worthwhile = Board.free(rules, TRIAL_SHAPE), 1.5 * before + 0.05
+    trial = Board.free(rules, TRIAL_SHAPE)
     promise, best = max((score(trial, flips)[0], flips) for flips in range(1, 8))
-    if promise > worthwhile:
+    if is_far_better(promise, before):
         after, cells = score(board, best)
-        if after > worthwhile:
+        if is_far_better(after, before):
             board.cells[:] = cells
 
 
-def _solved_flipped(rules: Rules, board: Board, flips: int, key: int, clock: Clock) -> Ints | None:
+def solved_flipped(rules: Rules, board: Board, flips: int, key: int, clock: Clock) -> Ints | None:
+    """Solve a copy of a board from another corner, unless that defeats the kernels."""
     cells, allowed = board.cleared()[:2]
     if len(allowed) > 1:
         allowed = flipped(allowed.reshape(*cells.shape, -1), flips).reshape(allowed.shape).copy()
