@@ -1,0 +1,32 @@
+"""`tilery explore`: serve the explorer, and open it in a browser."""
+
+import threading
+import webbrowser
+
+import click
+
+from tilery.cli.build import example
+from tilery.errors import needs_extra
+
+
+@click.command("explore", epilog=example("tilery explore --port 8000"))
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="The port to listen on; 0 takes any free one.",
+)
+@click.option("--browser/--no-browser", default=True, help="Open the page.  [default: open it]")
+def command(port: int, browser: bool) -> None:
+    """Open the explorer in a browser. Only this machine can reach it."""
+    with needs_extra("explore"):
+        from tilery.explorer.server import address_of, listen, serve
+
+    with listen(port) as listener:
+        address = address_of(listener)
+        click.echo(f"The explorer is at {address} (Ctrl-C stops it)")
+        if browser:  # on a thread, since some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        serve(listener)

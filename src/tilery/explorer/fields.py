@@ -1,0 +1,35 @@
+"""A recipe's fields, as the page needs them to build its controls."""
+
+from tilery import recipes
+from tilery._values import as_choice
+from tilery.explorer.jobs import KINDS
+from tilery.model.colour import PALETTES
+from tilery.recipes.options import FLAG, PALETTE, REQUIRED
+
+
+def describe(kind: str) -> dict[str, object]:
+    """Give each field's help, default and choices.
+
+    >>> describe("wang maze")["fields"]["type"]["choices"]
+    ('perfect', 'flow', 'twin')
+    """
+    recipe = recipes.recipe_class(as_choice(kind, "the kind", KINDS))
+    fields = {
+        name: {
+            "help": option.help,
+            "default": "" if default is None or default is REQUIRED else str(default),
+            "choices": _with_art(option.type.choices) if name == "tileset" else option.type.choices,
+            "flag": option.type is FLAG,
+            "palettes": PALETTES if option.type is PALETTE else None,
+        }
+        for name, (option, default) in recipe.options().items()
+        if not option.hidden
+    }
+    return {"fields": fields}
+
+
+def _with_art(tilesets: tuple[str, ...]) -> list[str]:
+    """Leave out the classic sets, which are puzzles with no terrain to paint."""
+    from tilery.wang.art import STYLES
+
+    return [name for name in tilesets if name in STYLES]

@@ -1,0 +1,140 @@
+"""A request as a job: a recipe, the files dropped for it, and the action to take."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
+
+from tilery import formats, recipes
+from tilery._values import as_choice
+from tilery.errors import InputError, TileryError
+from tilery.explorer import limits
+from tilery.explorer.remake import command_line, python_source
+from tilery.explorer.wire import pack
+from tilery.recipes.base import Recipe, Result
+
+#: The kinds of recipe that the page may send, and what their downloads are called.
+KINDS = {
+    "patch": "tiling",
+    "plan": "plan",
+    "cut": "sheet",
+    "wang autotile": "map",
+    "wang maze": "maze",
+    "wang tile": "tile",
+    "palago board": "board",
+    "palago show": "creature",
+    "palago random": "creature",
+    "palago zoo": "zoo",
+}
+
+
+class Action(NamedTuple):
+    #: Holds the function of the action's name, which takes a job and returns a message.
+    module: str
+    kinds: tuple[str, ...]
+    #: Whether `limits` keeps it short enough for a thread, so that it needs no process.
+    quick: bool
+
+
+ACTIONS = {
+    "window": Action("plane", ("patch",), quick=True),
+    "exports": Action("plane", ("patch",), quick=True),
+    "tile": Action("plane", ("patch",), quick=True),
+    "sprites": Action("maps", ("wang autotile",), quick=False),
+    "terrain": Action("maps", ("wang autotile",), quick=True),
+    "maze": Action("maps", ("wang maze",), quick=True),
+    "board": Action("boards", ("palago board",), quick=True),
+    "sketch": Action("results", ("wang tile",), quick=True),
+    "picture": Action("results", tuple(kind for kind in KINDS if kind != "patch"), quick=False),
+    "download": Action("results", tuple(KINDS), quick=False),
+}
+
+
+class Reply(NamedTuple):
+    status: int
+    packet: bytes
+
+    @classmethod
+    def refusing(cls, status: int, message: object, **about: object) -> "Reply":
+        return cls(status, pack({"error": str(message), **about}))
+
+
+@dataclass(frozen=True)
+class Job:
+    action: str
+    #: A stored recipe, whose values may be as typed. One may be the name of one of `files`.
+    stored: Mapping[str, Any]
+    #: What the action takes besides.
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    #: An empty folder to write in. The server clears it, since a job may be killed.
+    scratch: str | None = None
+
+    @property
+    def quick(self) -> bool:
+        """There is no telling how long a user's file will take to read."""
+        return ACTIONS[self.action].quick and not self.files
+
+    @cached_property
+    def kind(self) -> type[Recipe]:
+        kinds = ACTIONS[self.action].kinds
+        return recipes.recipe_class(as_choice(self.stored.get("kind"), "the kind", kinds))
+
+    @cached_property
+    def typed(self) -> dict[str, Any]:
+        """The values that were given, in the order of the recipe's fields."""
+        return {name: self.stored[name] for name in self.kind.options() if name in self.stored}
+
+    @cached_property
+    def uploads(self) -> dict[str, object]:
+        """The value of each field that names a dropped file. No name is looked for on disk."""
+        found: dict[str, object] = {}
+        if (name := str(self.typed.get("region"))) in self.files:
+            from tilery.formats.regions import RegionFile
+
+            found["region"] = RegionFile(self.files[name], PurePosixPath(name).suffix)
+        if (name := str(self.typed.get("tileset"))) in self.files:
+            from tilery.recipes.wang.sources import Upload
+
+            found["tileset"] = Upload.of(name, self.files)
+        return found
+
+    @cached_property
+    def recipe(self) -> Any:
+        recipe = recipes.from_json({**self.stored, "kind": self.kind.kind, **self.uploads})
+        limits.check(recipe)
+        return recipe
+
+    def exports(self, result: Result) -> dict[str, object]:
+        """List the formats that a result has, and say how to make one without the page."""
+        suffixes = formats.extensions(result.views)
+        wanted = self.arguments.get("format")
+        output = KINDS[self.kind.kind] + (wanted if wanted in suffixes else suffixes[0])
+        return {
+            "formats": suffixes,
+            "output": output,
+            "command": command_line(self.kind, self.typed, output),
+            "python": python_source(self.recipe, self.typed, self.uploads.keys(), output),
+        }
+
+    def run(self) -> Reply:
+        action = getattr(import_module(f"{__package__}.{ACTIONS[self.action].module}"), self.action)
+        try:
+            return Reply(200, pack(action(self)))
+        except TileryError as error:
+            return Reply.refusing(422, error, field=self._culprit(error))
+
+    def _culprit(self, error: TileryError) -> str | None:
+        """Find the field that is wrong by itself, if one is."""
+        if isinstance(error, limits.TooLargeError):
+            return error.field
+        name = None
+        try:
+            for name, value in (self.typed | self.uploads).items():
+                if value is not None:
+                    self.kind.options()[name][0].type.read(value, name)
+        except InputError:
+            return name
+        return None

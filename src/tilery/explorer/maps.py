@@ -1,0 +1,119 @@
+"""The actions of the Wang views.
+
+A *grid* tells the page where cells lie: the steps across and down from the first, at (0, 0).
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from string import ascii_letters
+from typing import Any
+
+import numpy as np
+
+from tilery.errors import InputError
+from tilery.explorer import limits
+from tilery.explorer.jobs import Job
+from tilery.explorer.results import shown, view
+from tilery.model.colour import hex_colour
+from tilery.model.tilemap import art_of, cell_size
+from tilery.model.tileset import USED, TileSet, flipped
+from tilery.recipes.wang.autotile import Autotile
+from tilery.wang import from_colours
+from tilery.wang.scheme import Scheme
+from tilery.wang.terrain import label_of
+
+#: Built-in art is drawn this large, to stay sharp when the page zooms in.
+_ART_PIXELS = 96
+_MAX_SPRITE_PIXELS = 2**24
+_SQUARES = {"across": (1, 0), "down": (0, -1)}
+
+
+def maze(job: Job) -> dict[str, Any]:
+    result = job.recipe.run()
+    return {**shown(job, result), "grid": _SQUARES, "indices": view(result, "grid").astype("i4")}
+
+
+def terrain(job: Job) -> dict[str, Any]:
+    """Autotile. Each cell is the number of one of `sprites`, or −1."""
+    result = job.recipe.run()
+    cells, report = view(result, "tilemap").cells, result.report()
+    lines = list(result.describe(report))
+    return {"cells": cells.astype("i4"), "report": report, "lines": lines, **job.exports(result)}
+
+
+def sprites(job: Job) -> dict[str, Any]:
+    """Give all that painting needs of a tile set: its terrains, and each tile's art and index."""
+    recipe: Autotile = job.recipe
+    if recipe.art:
+        recipe = replace(recipe, tile_size=_ART_PIXELS)
+    tileset = recipe.tiles
+    atlas, (width, height) = art_of(tileset), cell_size(tileset)
+    cutouts = [*map(atlas.cutout, tileset.tiles.ids.tolist())]
+    area = sum(cutout.width * cutout.height for cutout in cutouts)
+    limits.refuse_over("tileset", area, "pixels of tiles", _MAX_SPRITE_PIXELS)
+    art = [
+        flipped(c.pixels(), flips)
+        for c, flips in zip(cutouts, tileset.tiles.flips.tolist(), strict=True)
+    ]
+    if not (brushes := list(_brushes(tileset))):
+        raise InputError("the set has no labelled tiles; label some in Tiled, or choose another")
+    drop = -height / width
+    diamonds = {"across": (0.5, drop / 2), "down": (-0.5, drop / 2)}
+    return {
+        "sets": [] if recipe.art else [one.name for one in recipe.sets],
+        "corners": tileset.kind == "corner",
+        "smooth": bool(recipe.art),
+        "grid": diamonds if atlas.isometric else {**_SQUARES, "down": (0, drop)},
+        "cell": (width, height),
+        "offset": atlas.offset,
+        "ground": hex_colour(recipe.art.ground) if recipe.art else None,
+        "brushes": brushes,
+        "sprites": [{"width": pixels.shape[1], "pixels": pixels} for pixels in art],
+        "ids": tileset.tiles.ids.tolist(),
+        **_indices(recipe),
+    }
+
+
+def _brushes(tileset: TileSet) -> Iterator[dict[str, object]]:
+    """Give each terrain, from the ground up, a character to stand for it in a map."""
+    painted = tileset.stacking
+    if painted and tileset.kind != "corner" and len(painted) == 1:
+        painted = sorted({0, *painted})
+    for label, letter in zip(painted, ascii_letters, strict=False):
+        name = tileset.label_name(label)
+        spellings = [word for word in (str(label), name) if _means(tileset, word, label)]
+        if not spellings:
+            continue
+        plain = [word for word in spellings if len(word) == 1 and word.isdigit()]
+        solid = (tileset.tiles.patterns[:, USED[tileset.kind]] == label).all(axis=1)
+        yield {
+            "name": name,
+            "sprite": (solid * (1 + tileset.tiles.weights)).argmax() if solid.any() else None,
+            "colour": hex_colour(tileset.terrains[label - 1].colour) if label else None,
+            "symbol": plain[0] if plain else letter,
+            "legend": None if plain else f"{letter}={spellings[0]}",
+        }
+
+
+def _means(tileset: TileSet, word: str, label: int) -> bool:
+    try:
+        return label_of(tileset, word) == label
+    except InputError:
+        return False
+
+
+def _indices(recipe: Autotile) -> dict[str, object]:
+    """Read each tile's terrains as the digits of an index, and name the digits."""
+    tileset = recipe.tiles
+    lowest = 0 if 0 in tileset.stacking else 1
+    names = [*map(tileset.label_name, range(lowest, len(tileset.terrains) + 1))]
+    if len(names) > Scheme.most_colours(tileset.kind):
+        return {"scheme": None}
+    scheme = recipe.art.scheme if recipe.art else Scheme.of(tileset.kind, len(names))
+    digits = tileset.tiles.patterns[:, USED[tileset.kind]].astype(np.int64) - lowest
+    indices = from_colours(digits, kind=scheme.kind, colours=scheme.colours)
+    return {
+        "scheme": {"set": scheme.kind, "colours": scheme.colours},
+        "digits": names,
+        "indices": [*map(str, indices.tolist())],
+    }
