@@ -4,6 +4,7 @@ Rules for kernels:
 
 - They check no bounds, so Python validates whatever a user supplied first.
 - They do not recurse: a cached function that calls a recursive one can crash on reload.
+- They use no dict, set or `hash`, whose symbols a cached kernel would not find.
 - The caller owns the arrays. Allocating and slice assignment each add seconds of compiling.
 - They cannot be interrupted, so a long job is many short calls.
 """
@@ -19,6 +20,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from tilery import _progress
@@ -32,9 +35,7 @@ def kernel(function: F) -> F:
     """Compile `function` when it is first called, unless an earlier run has done so."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # no cache folder is writable, so run uncached
-        compiled.enable_caching()
-        # Numba stamps a cache with the kernel's own file, and so misses edits to its helpers.
-        compiled._cache._cache_file._source_stamp = _fingerprint(function.__module__)
+        compiled._cache = _Cache(function)
     return cast(F, compiled)
 
 
@@ -49,6 +50,21 @@ def helper(function: F) -> F:
 def formula(function: F) -> F:
     """Let kernels call `function`, which stays plain Python for callers with exact numbers."""
     return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba stamps a cache with the kernel's own file, and so misses edits to its helpers.
+        self._cache_file._source_stamp = _fingerprint(function.__module__)
+
+    def load_overload(self, signature: object, context: object) -> object:
+        # Numba would first import its whole compiler, and SciPy, which is half of a short run.
+        # Machine code needs only the runtime.
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+        return None
 
 
 @cache
