@@ -33,6 +33,12 @@ def strokes_of(result, prefix="cut"):
     return [curve for layer in layers for shape in layer.shapes for curve in shape]
 
 
+def in_openscad(program, shape):
+    Path("a.scad").write_text(f"linear_extrude(1) {shape};")
+    subprocess.run([program("openscad"), "-o", "a.stl", "a.scad"], check=True, capture_output=True)
+    return trimesh.load_mesh("a.stl")
+
+
 def lines_of(strokes):
     flat = [np.vstack([s.flattened(0.001), s.points[: s.closed]]) for s in strokes]
     return shapely.MultiLineString(flat)
@@ -75,6 +81,13 @@ def test_the_strokes_free_every_tile_and_repeat_nothing(given, clip):
             <= (shapely.area(faces) > area / 2).sum()
             <= report["whole_tiles"] + 1
         )
+
+
+@pytest.mark.parametrize("given", [{"seed": 125}, {"family": "wang"}, {"family": "p3"}])
+def test_a_tile_edge_along_the_outline_is_not_cut_again(given):
+    region = "150x400mm less 8x400mm at 90,0mm"
+    lines = lines_of(strokes_of(cut(region=region, edge=10, clip=True, **given)))
+    assert shapely.union_all(lines, grid_size=1e-4).length == pytest.approx(lines.length, abs=0.1)
 
 
 def test_the_outline_is_last_and_holes_come_before_it():
@@ -157,12 +170,19 @@ def test_refusals(cli, options, cause):
 )
 def test_openscad_imports_the_true_size(cli, program, suffix, region, size):
     cli("cut", "spectre", "--region", region, "--edge", "12mm", "--clip", "-o", f"a.{suffix}")
-    Path("a.scad").write_text(f'linear_extrude(1) hull() import("a.{suffix}");')
-    subprocess.run([program("openscad"), "-o", "a.stl", "a.scad"], check=True, capture_output=True)
-    mesh = trimesh.load_mesh("a.stl")
+    mesh = in_openscad(program, f'hull() import("a.{suffix}")')
     # OpenSCAD widens the open paths of an SVG to a millimetre, whatever their stroke.
     assert mesh.extents[:2] == pytest.approx(size, abs=1.5 if suffix == "svg" else 0.01)
     assert mesh.volume == pytest.approx(as_region(region).area, rel=0.01)
+
+
+@pytest.mark.parametrize("suffix", ["svg", "dxf"])
+def test_openscad_extrudes_separate_tiles(program, suffix):
+    result = cut(separate=True, profile="curved")
+    result.save(f"a.{suffix}")
+    report = result.report()
+    area = report["whole_tiles"] * report["size"]["tile"]["area_mm2"]
+    assert in_openscad(program, f'import("a.{suffix}")').volume == pytest.approx(area, rel=2e-3)
 
 
 def test_every_format_is_true_size_and_remakes_itself(cli, program):

@@ -75,15 +75,18 @@ def test_the_kernel_counts_what_clipping_finds(family):
     outlines = Rings.of([mapped(floor.faces[p.shape], p.turn) for p in floor.pattern.poses])
     counted = count_pieces(Walls.of(floor.field, 150), outlines, tiles.poses, tiles.at, shifts)
     clipped = [floor_of(recipe, at=shift) for shift in shifts]
-    assert np.transpose(counted).tolist() == [[f.slivers, len(f.piece_shares)] for f in clipped]
+    assert np.transpose(counted).tolist() == [[len(f.slivers), len(f.pieces)] for f in clipped]
 
 
 def test_the_search_halves_the_slivers_of_the_reference_floor():
     random = np.random.default_rng(1).uniform(0, (360, 1e5, 1e5), (15, 3))
     recipe = plan(region=REFERENCE, effort=1)
-    usual = np.median([floor_of(recipe, angle, x + 1j * y).slivers for angle, x, y in random])
+    usual = np.median([len(floor_of(recipe, angle, x + 1j * y).slivers) for angle, x, y in random])
     assert 27 <= usual <= 66
-    assert recipe.run().report()["slivers"] <= usual / 2
+    report = recipe.run().report()
+    assert len(report["sliver_places"]) == report["slivers"] <= usual / 2
+    places = shapely.points(report["sliver_places"])
+    assert (shapely.distance(recipe.region.polygon.boundary, places) < 30).all()
 
 
 def test_a_seed_repeats_on_any_threads_and_the_recipe_keeps_what_was_found(monkeypatch):
@@ -93,6 +96,15 @@ def test_a_seed_repeats_on_any_threads_and_the_recipe_keeps_what_was_found(monke
     assert plan(effort=0.05, seed=8).run().recipe.placement != first.recipe.placement
     stored = json.loads(json.dumps(first.recipe.to_json())) | {"effort": 0}
     assert recipes.from_json(stored).run().report() == first.report()
+
+
+def test_a_stored_placement_always_means_the_same_floor():
+    report = plan(seed=5, placement=(37.5, 1000, -2000)).run().report()
+    assert (report["whole_tiles"], report["cut_pieces"], round(report["tile_area_mm2"])) == (
+        30,
+        62,
+        464262,
+    )
 
 
 def test_a_mirrored_hat_is_its_own_shape_and_one_colour_is_one_line():
@@ -179,7 +191,7 @@ def test_templates_are_true_size_and_everything_is_on_the_page(span):
         ("--region 1x1m --span 50mm --grout 30mm", "grout of 30 mm is too wide"),
         ("--region 100x100mm --span 300mm", "larger than the region"),
         ("--region 1x1m --span 50mm --gap 1m", "leaves nothing"),
-        ("--region 9x9km --span 50mm", "limit is 2,000,000"),
+        ("--region 9x9km --span 50mm", "limit is 1,000,000"),
         ("--region 1x1m", "--edge, --span"),
         ("--region 1x1m --span 5cm --edge 1cm", "once"),
         ("--region 1x1m --span 50", "no unit"),

@@ -38,6 +38,8 @@ def dxf(draw, units=4):
         "3,2m": 3200,
         ".5 metres": 500,
         "1 200 mm": 1200,
+        "1,200.5mm": 1200.5,
+        "1.200,5mm": 1200.5,
         "1m 20cm": 1200,
         "6in": 152.4,
         "6 in.": 152.4,
@@ -149,6 +151,34 @@ def test_stray_lines_can_be_skipped():
     assert read(drawing, ".dxf", skip_open=True).notes == ("Open lines left out: 1.",)
 
 
+def test_a_stray_line_from_a_corner_does_not_take_the_outline_with_it():
+    def draw(space):
+        space.add_line((40, 10), (50, 20))
+        space.add_line((60, 20), (50, 20))
+        slot(space)
+
+    with pytest.raises(InputError, match=r"open at \(60, 20\)"):
+        read(dxf(draw), ".dxf")
+    assert read(dxf(draw), ".dxf", skip_open=True).area == pytest.approx(400 + 25 * math.pi)
+
+
+def test_a_branching_outline_is_refused():
+    with pytest.raises(InputError, match=r"branches at \(0, 1?0\)"):
+        read(dxf(lambda space: (slot(space), space.add_line((0, 0), (0, 10)))), ".dxf")
+
+
+def test_binary_dxf_and_a_hatch_alone():
+    document = ezdxf.new(units=5)
+    document.modelspace().add_hatch().paths.add_polyline_path([(0, 0), (4, 0), (0, 3)])
+    document.write(data := io.BytesIO(), "bin")
+    assert read(data.getvalue(), ".dxf").area == 600
+
+
+def test_csv_of_latitude_and_longitude():
+    region = read("Latitude,Longitude\n60,0\n60,0.02\n60.01,0.02\n60.01,0", ".csv")
+    assert (region.box.width, region.box.height) == pytest.approx((1116e3, 1114e3), rel=1e-3)
+
+
 def test_blocks_ellipses_splines_and_units():
     def draw(space):
         space.doc.blocks.new("hole").add_circle((0, 0), 1)
@@ -182,6 +212,7 @@ def test_an_unclear_layer_is_refused(shared):
         ('<rect width="2cm" height="10"/><circle r="50" display="none"/>', 200),
         ('<symbol id="a"><rect width="2" height="3"/></symbol><use href="#a" x="9"/>', 6),
         ('<path d="M0 0h4v3M0 0L4 3" fill="none" stroke="red"/>', 6),
+        ('<path fill="none" d="M-9-9h24v24H-9z"/><path d="M0 0h4v3z"/>', 6),
         ('<mask><rect width="9" height="9"/></mask><polygon points="0,0 4,0 4,3"/>', 6),
     ],
 )
@@ -222,6 +253,9 @@ def test_svg_that_unfolds_without_end_is_refused():
         "x (cm),y (cm)\n0,0\n4.5,0\n0,3",
         "Kitchen\n\nName;Y_cm;X_cm\r\nA;0;0\r\nB;0;4,5\r\n;;\r\nC;3;0\r\n",
         '"x [mm]","y [mm]"\n0,0\n"45,0",0\n0,30\n0,0',
+        "x,y,note\ncm,cm,\n0,0,\n4.5,0,door\n0,3,\n",
+        "name,x mm,y mm\nA,0,0\nB,45,0\nC,0,30\nTotal,45,30",
+        "# y_mm x_mm\n0 0\n0 4.5e+01\n3e1 0",
         "# corners\n0cm 0cm\n4.5cm 0\n0mm  30mm\n",
         "x mm\ty mm\n0\t0\n45\t0\n0\t30".encode("utf-16"),
     ],
@@ -229,6 +263,17 @@ def test_svg_that_unfolds_without_end_is_refused():
 def test_csv_as_people_save_it(text):
     region = read(text, ".CSV")
     assert (region.in_mm, region.box.width, region.area) == (True, 45, 675)
+
+
+@pytest.mark.parametrize("cell", ["", "n/a", "#DIV/0!", "#N/A", "about 0"])
+def test_a_damaged_first_corner_is_not_taken_for_a_header(cell):
+    with pytest.raises(InputError, match="line 1, x"):
+        read(f"{cell},0\n4,0\n4,4\n0,3", ".csv")
+
+
+@pytest.mark.parametrize("ending", ["\r", "\r\n", "  \n"])
+def test_dxf_line_endings(ending):
+    assert read(SAMPLES[".dxf"].replace("\n", ending), ".dxf").area == pytest.approx(25 * math.pi)
 
 
 def test_csv_holes():

@@ -66,7 +66,7 @@ def test_a_mould_and_a_cutter_are_mirrored_since_they_work_face_down():
 
 
 def test_a_tray_has_room_for_the_tiles_it_counts():
-    mesh, result = solid(form="tray", region="disc 200mm", edge=10, clearance=0)
+    mesh, result = solid(form="tray", region="disc 200mm at 500,4000km", edge=10, clearance=0)
     count = result.report()["holds"]["spectre"]
     assert faces_at(mesh, 2).area == pytest.approx(count * SPECTRE * 100, rel=2e-3)
     assert mesh.extents == pytest.approx((200, 200, 5), abs=0.01)

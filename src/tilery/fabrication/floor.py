@@ -87,15 +87,20 @@ class Floor:
         return self.pattern.shapes_of(self.laid.tiles)
 
     @cached_property
-    def piece_shares(self) -> list[float]:
-        """The area of each piece, as a share of its tile's."""
-        areas = shapely.area(np.array(self.faces))
-        pieces, owners = shapely.get_parts(list(self.cuts.values()), return_index=True)
-        return list(shapely.area(pieces) / areas[self.shapes[list(self.cuts)]][owners])
+    def pieces(self) -> Geometries:
+        """Every piece, where it lies on the floor."""
+        laid = self.laid
+        cut = (
+            mapped(polygon_of(laid.shapes[laid.left[row]]), 1, laid.tiles.at[row])
+            for row in self.cuts
+        )
+        return shapely.get_parts(list(cut))
 
-    @property
-    def slivers(self) -> int:
-        return sum(bool(share < SLIVER) for share in self.piece_shares)
+    @cached_property
+    def slivers(self) -> Geometries:
+        parts = shapely.get_num_geometries(np.array(list(self.cuts.values()), object))
+        areas = shapely.area(np.array(self.faces))[self.shapes[list(self.cuts)]]
+        return self.pieces[shapely.area(self.pieces) < SLIVER * areas.repeat(parts)]
 
     @property
     def tile_area(self) -> float:

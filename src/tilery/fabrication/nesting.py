@@ -11,7 +11,16 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from tilery.fabrication.pattern import Pattern, Pose, Tiles, clip, mapped, no_room, offset
+from tilery.fabrication.pattern import (
+    Pattern,
+    Pose,
+    Tiles,
+    check_count,
+    clip,
+    mapped,
+    no_room,
+    offset,
+)
 from tilery.model.curve import Floats
 from tilery.model.region import Geometry, rings_of
 from tilery.model.scene import Box
@@ -46,6 +55,7 @@ def nest(
         for members, rows in zip(groups.values(), layouts, strict=True)
     ]
     box, floor = Box(*polygon.bounds), polygon.bounds[1]
+    check_count(box.width * box.height / min(map(_cell, layouts)))
     counts = _share_out(
         box.height + spacing,
         [Box(*part.bounds).height + spacing for part in turned],
@@ -87,7 +97,7 @@ def _share_out(
 
 
 def _cell(rows: _Rows) -> float:
-    return round(rows.across * rows.up.imag, 6)
+    return float(f"{rows.across * rows.up.imag:.6g}")  # so that rounding never breaks a tie
 
 
 def _rows(part: Geometry, angle: float) -> _Rows:

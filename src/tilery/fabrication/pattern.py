@@ -23,10 +23,11 @@ from tilery.model.region import Geometries, Geometry, Region
 from tilery.model.scene import Box, Layer, Placements, Scene, Shape
 from tilery.model.segments import Points, Rows, as_points, as_xy
 
-MAX_TILES = 2_000_000
+#: For outlines of up to 14 segments. Those with more have a limit that is lower in proportion.
+MAX_TILES = 1_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Prototile:
     name: str
     outline: Curve
@@ -81,6 +82,7 @@ class Pattern:
 
         def lay(polygon: Geometry) -> Tiles:
             box = Box(*polygon.bounds).grown(2 * abs(up) + 2 * abs(across))
+            check_count(box.width * box.height / (across.real * up.imag))
             rows, columns = np.mgrid[
                 int(box.y0 // up.imag) : int(box.y1 // up.imag),
                 int(box.x0 // across.real) : int(box.x1 // across.real),
@@ -142,12 +144,10 @@ class Pattern:
                 f"region ({show_length(box.width)} x {show_length(box.height)}, "
                 f"{show_area(polygon.area)}); use a smaller tile, or check the region's unit"
             )
-        count = (polygon.area + polygon.length * self.span / 2) / area
-        if count > MAX_TILES:
-            raise LimitError(
-                f"the region holds about {count:.2g} tiles, and the limit is {MAX_TILES:,}; "
-                "use a larger tile, or scale the region with --width"
-            )
+        segments = max(14, *(len(shape.outline.points) for shape in self.shapes))
+        check_count(
+            (polygon.area + polygon.length * self.span / 2) / area, MAX_TILES * 14 // segments
+        )
         return polygon
 
 
@@ -183,6 +183,15 @@ def whole_tiles(pattern: Pattern, polygon: Geometry) -> Tiles:
     if not clipped.whole.any():
         raise no_room(pattern)
     return clipped.tiles.take(clipped.whole)
+
+
+def check_count(count: float, limit: int = 10 * MAX_TILES) -> None:
+    """Refuse a job of too many tiles. The default is for a grid over a region's whole box."""
+    if count > limit:
+        raise LimitError(
+            f"the region spans about {count:.2g} tiles, and the limit is {limit:,}; "
+            "use a larger tile, or scale the region with --width"
+        )
 
 
 def no_room(pattern: Pattern) -> InputError:

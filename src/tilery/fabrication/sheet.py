@@ -85,13 +85,12 @@ def shared_sheet(
         outline = inner_first([*chain(outer), *rim])
         return Sheet(region, pattern, _in_reading_order(pattern, tiles), chain(shared), outline)
     cut = clip(pattern.posed(), pattern.lay(inside), inside)
-    shared, outer = distinct_edges(cut.shapes, cut.left, cut.tiles.at)
-    edge = inside.boundary
-    shapely.prepare(edge)
-    on_edge = np.asarray(shapely.dwithin(edge, shapely.points(as_xy(outer.middles)), 10 * WELD))
-    cuts = chain(
-        Segments._make(map(np.concatenate, zip(shared, outer.take(~on_edge), strict=True)))
-    )
+    found = distinct_edges(cut.shapes, cut.left, cut.tiles.at)
+    edges = Segments._make(map(np.concatenate, zip(*found, strict=True)))
+    # What runs along the region's edge is cut with the outline, whose arcs are true.
+    verge = inside.boundary.buffer(10 * WELD, quad_segs=2)
+    along = [shapely.contains_xy(verge, z.real, z.imag) for z in (*edges[:2], edges.middles)]
+    cuts = chain(edges.take(~np.all(along, axis=0)))
     outline = inner_first([*region.rings, *(rings_of(inside) if frame else [])])
     tiles = _in_reading_order(pattern, cut.tiles.take(cut.whole))
     return Sheet(region, pattern, tiles, cuts, outline, int((~cut.whole).sum()))
@@ -104,7 +103,7 @@ def parts_sheet(pattern: Pattern, region: Region, kerf: float, spacing: float) -
         if offset(path, -kerf / 2).area > 1.01 * shape.polygon.area or len(rings_of(path)) > 1:
             raise InputError(
                 f"a kerf of {show_length(kerf)} is too wide to follow the edge of this "
-                f"{shape.name}; use a larger tile or a plainer edge"
+                "tile; use a larger tile or a plainer edge"
             )
     pattern, tiles = nest(pattern, paths, pattern.field(region, 0), spacing)
     outlines = pattern.posed([rings_of(path) for path in paths] if kerf else None)

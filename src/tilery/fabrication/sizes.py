@@ -43,8 +43,8 @@ def physical(shape: Prototile, joint: float, what: str) -> Geometry:
     tile = offset(shape.polygon, -joint / 2)
     if tile.geom_type != "Polygon" or tile.area < 0.1 * shape.polygon.area:
         raise InputError(
-            f"{what} of {show_length(joint)} is too wide for a {shape.name} "
-            f"{show_length(span(shape.polygon))} across, and would leave little or nothing of it; "
+            f"{what} of {show_length(joint)} is too wide for a tile "
+            f"{show_length(span(shape.polygon))} across, and would break it up or leave little; "
             f"use less {what} or a larger tile"
         )
     return tile

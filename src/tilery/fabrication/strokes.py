@@ -42,11 +42,12 @@ def _weld(points: Points) -> tuple[Rows, Rows]:
 
     Rounding would split a pair that straddles a step, so gaps in sorted order decide instead.
     """
-    order = points.real.argsort()
-    columns = np.cumsum(np.diff(points.real[order], prepend=-np.inf) > WELD)
-    y = points.imag[order]
-    within = np.lexsort((y, columns))
-    fresh = (np.diff(columns[within], prepend=-1) > 0) | (np.diff(y[within], prepend=0) > WELD)
+    x, y = points.real, points.imag - points.imag.min()
+    order, step = x.argsort(), max(WELD, y.max() / 2**34)
+    columns = np.cumsum(np.diff(x[order], prepend=-np.inf) > step)
+    keys = columns << 35 | (y[order] / step).astype(np.int64)
+    within = keys.argsort()
+    fresh = np.diff(keys[within], prepend=-2) > 1
     numbers = np.empty(len(points), np.intp)
     numbers[order[within]] = fresh.cumsum() - 1
     return numbers, order[within][fresh]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from tilery._values import as_float, brief
 from tilery.errors import InputError
@@ -19,9 +20,12 @@ _SPELLINGS = {
     "yd": "yards?",
 }
 _UNIT = "|".join([*_SPELLINGS.values(), *sorted(MILLIMETRES, key=len, reverse=True)])
+#: Thousands are set apart by spaces, or by whichever mark is not then used for decimals.
+_GROUPED = r"\d{1,3}(?:(?: \d{3})+(?:[.,]\d+)?|(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+)"
+_PLAIN = re.compile(r"-?[0-9]{1,9}(?:\.[0-9]*)?")
 _TERM = re.compile(
     r"(?:(?:(?P<whole>\d+)[ -])?(?P<over>\d+)/(?P<under>0*[1-9]\d*)"
-    r"|(?P<number>(?:\d{1,3}(?: \d{3})+(?:[.,]\d+)?|\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?))"
+    rf"|(?P<number>(?:{_GROUPED}|\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?))"
     rf" ?(?:(?P<unit>{_UNIT})\.?)?[ -]*"
 )
 
@@ -33,6 +37,7 @@ def tidy(text: str) -> str:
     return " ".join(plain.lower().split())
 
 
+@lru_cache(64)
 def unit_in(text: str) -> str | None:
     """Return the unit that ends `text`, if one does.
 
@@ -60,6 +65,8 @@ def as_length(value: object, what: str, unit: str | None = None) -> float:
     """
     if not isinstance(value, str):
         return as_float(value, what, -MAX_LENGTH, MAX_LENGTH)
+    if unit and _PLAIN.fullmatch(value):  # as nearly every cell of a long table is
+        return float(f"{float(value) * MILLIMETRES[unit]:.14g}")
     sign, text = re.findall(r"([-+]?) ?(.*)", tidy(value))[0]
     terms = list(_TERM.finditer(text[:100]))
     units = [unit_in(term["unit"] or "") for term in terms]
@@ -74,7 +81,7 @@ def as_length(value: object, what: str, unit: str | None = None) -> float:
     total = 0.0
     for term, name in zip(terms, units, strict=True):
         if term["number"]:
-            number = as_float(term["number"].replace(" ", ""), what)
+            number = as_float(re.sub(r" |[.,](?=.*[.,])", "", term["number"]), what)
         else:
             number = int(term["whole"] or 0) + int(term["over"]) / int(term["under"])
         if number and not (name or unit):
@@ -107,9 +114,13 @@ def show_length(length: float) -> str:
     >>> show_length(12.3456), show_length(3200), show_length(15240)
     ('12.35 mm', '3.2 m', '15.24 m')
     """
+    if length >= 1e6:
+        return f"{_figure(length / 1e6, 3)} km"
     return f"{_figure(length, 2)} mm" if abs(length) < 1e3 else f"{_figure(length / 1e3, 3)} m"
 
 
 def show_area(area: float, whole: float = 0) -> str:
     """Write square millimetres for a person, in the same unit as the `whole` they are part of."""
+    if max(area, whole) >= 1e12:
+        return f"{_figure(area / 1e12, 3)} km²"
     return f"{_figure(area, 2)} mm²" if max(area, whole) < 1e5 else f"{_figure(area / 1e6, 3)} m²"

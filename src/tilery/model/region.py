@@ -146,17 +146,21 @@ def extent(curves: Sequence[Curve]) -> float:
     points = np.concatenate([np.empty((0, 2)), *(curve.points for curve in curves)])
     bulges = np.concatenate([[], *(curve.bulges for curve in curves)])
     if not ((abs(points) <= MAX_LENGTH).all() and (abs(bulges) <= 1e4).all()):
-        raise InputError(f"the outline has a number that is not below {MAX_LENGTH:g}; correct it")
+        raise InputError(f"a number in the outline is missing or over {MAX_LENGTH:g}; correct it")
     if not len(points) or (size := np.ptp(points, axis=0).max()) < 1e-9:
         raise InputError("the outline encloses no area; give at least three corners of it")
     return float(size * max(1, abs(bulges).max() / 2))
 
 
+def check_points(count: float) -> None:
+    if count > MAX_POINTS:
+        raise LimitError(f"the outline needs over {MAX_POINTS:,} points; simplify it")
+
+
 def _flattened(curves: Sequence[Curve], tolerance: float) -> list[Floats]:
     """Flatten each curve, unless that makes too many points."""
     arcs = Segments.of(curves)
-    if np.sqrt(arcs.lengths * abs(arcs.angles) / (8 * tolerance)).clip(1).sum() > MAX_POINTS:
-        raise LimitError(f"the outline needs over {MAX_POINTS:,} points; simplify it")
+    check_points(np.sqrt(arcs.lengths * abs(arcs.angles) / (8 * tolerance)).clip(1).sum())
     return [curve.flattened(tolerance) for curve in curves]
 
 

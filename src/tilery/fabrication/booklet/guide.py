@@ -45,10 +45,11 @@ def overview(blank: Page, sections: Sections, title: str, grout: float, gap: flo
         f"tiles {show_length(max(map(span, floor.faces)))} across; grout {show_length(grout)}; "
         f"{show_length(gap)} clear of the walls.",
     )
+    total = sum(entry.total for entry in floor.order)
     top = page.paragraphs(
         [
-            f"{laid.whole.sum():,} whole tiles and {len(floor.piece_shares):,} cut pieces, "
-            f"{floor.slivers:,} of them slivers. Order {sum(e.total for e in floor.order):,} "
+            f"Whole tiles: {laid.whole.sum():,}. Cut pieces: {len(floor.pieces):,}. "
+            f"Slivers among them: {len(floor.slivers):,}. Order {total:,} "
             "tiles, as page 2 lists. Page 3 sets out the start tile, S. Each numbered section then "
             f"has a page, and the templates begin on page {4 + len(sections.numbers)}."
         ],
@@ -140,7 +141,9 @@ def start(blank: Page, sections: Sections) -> Page:
         for corner, foot, pair in zip(first.corners, ends, first.distances, strict=True):
             page.draw(view.shape([line(corner, foot)]), Stroke(ACCENT, 0.3))
             _tag(page, f"{pair[number - 1]:,.1f}", view.point(0.3 * corner + 0.7 * foot))
-        outward = -1j * np.sign(first.walls[number - 1].end - first.walls[number - 1].start)
+        along = np.sign(first.walls[number - 1].end - first.walls[number - 1].start)
+        outward, reach = -1j * along, along * (abs(ends[1] - ends[0]) / 2 + 5 / view.scale)
+        page.draw(view.shape([line(ends.mean() - reach, ends.mean() + reach)]), BOLD)
         page.badge(str(number), view.point(ends.mean()) + 5 * outward, 3.2)
     for name, corner, other in zip("PQ", first.corners, first.corners[::-1], strict=True):
         at = view.point(corner)

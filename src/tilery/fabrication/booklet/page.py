@@ -120,7 +120,7 @@ class Page:
             [Curve.rectangle(x + i * fifth, y, x + (i + 1) * fifth, y + 1.6)] for i in range(5)
         ]
         self.layers.append(Layer.of("scale", blocks, [INK, NONE, INK, NONE, INK], THIN))
-        said = "at 1:1; check this bar with a ruler" if scale == 1 else f"at 1:{1 / scale:.3g}"
+        said = "at 1:1; check this bar with a ruler" if scale == 1 else f"at 1:{1 / scale:,.4g}"
         self.text(f"{show_length(length)} {said}", complex(x + 5 * fifth + 3, y + 0.8), 3)
 
     def scene(self, title: str, number: int, count: int) -> Scene:

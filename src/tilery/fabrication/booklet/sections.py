@@ -33,7 +33,7 @@ from tilery.model.region import rings_of
 from tilery.model.scene import Box, Layer, Placements, Shape, Stroke
 from tilery.model.segments import Rows, as_points, as_xy
 
-#: The radius on paper, in millimetres, of the circle that holds a tile's marks.
+#: The least radius on paper, in millimetres, of the circle that holds a tile's marks.
 _HUB = 5.2
 _START = Stroke(ACCENT, 0.9)
 
@@ -49,13 +49,16 @@ class Sections:
     def __init__(self, floor: Floor, blank: Page) -> None:
         self.floor, self.blank, self.start = floor, blank, start_tile(floor)
         pattern, box = floor.pattern, floor.region.box
-        ratio = max(min(shape.hub[1] for shape in pattern.shapes) / _HUB, pattern.span / 45)
-        self.scale = 1 / float(f"{ratio:.2g}")
+        ratio = max(min(shape.hub[1] for shape in pattern.shapes) / _HUB, pattern.span / 55)
         #: How far a section's page shows beyond it.
         self.margin = 0.8 * pattern.span
-        room = np.array([blank.body.width, blank.body.height]) / self.scale - 2 * self.margin
-        self.columns, self.rows = map(math.ceil, (box.width, box.height) / room)
-        self.step = complex(box.width / self.columns, box.height / self.rows)
+        paper, size = (
+            np.array([blank.body.width, blank.body.height]),
+            np.array([box.width, box.height]),
+        )
+        self.columns, self.rows = map(math.ceil, size / (paper * ratio - 2 * self.margin))
+        step = size / (self.columns, self.rows)
+        self.step, self.scale = complex(*step), float(min(paper / (step + 2 * self.margin)))
         self.hubs = pattern.hubs_of(floor.laid.tiles)
         column = ((self.hubs.real - box.x0) // self.step.real).clip(0, self.columns - 1)
         row = ((box.y1 - self.hubs.imag) // self.step.imag).clip(0, self.rows - 1)
@@ -120,7 +123,7 @@ class Sections:
         walls = Layer.of("walls", [view.shape(self._walls)], stroke=BOLD)
         others, walls = trimmed([others, walls], Box(low.real, low.imag, high.real, high.imag))
         cut, tints = marked[~laid.whole[marked]], np.array([tint(e.colour) for e in floor.order])
-        size = 2.6 * min(1.4, view.scale / self.scale)
+        size = min(3.6, view.scale * min(shape.hub[1] for shape in floor.pattern.shapes) / 2)
         # A wall may run through a cut tile's marks, so they stand on a white disc.
         discs = [[Curve.circle(z.real, z.imag, 1.2 * size)] for z in view.point(self.hubs[cut])]
         page.layers.extend(

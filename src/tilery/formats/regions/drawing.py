@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from tilery._values import brief
@@ -80,32 +79,35 @@ def join(curves: Sequence[Curve], scale: float, choices: Choices) -> tuple[list[
     rings = [curve for curve in curves if curve.closed]
     touching = TOUCHING * extent(curves)
     pieces = _distinct([curve for curve in curves if not curve.closed], touching)
+    reach, notes = (choices.join or 0) / scale + touching, []
+    if pieces and choices.skip_open and (strays := _dangling(_ends(pieces), reach)):
+        notes.append(f"Open lines left out: {len(strays)}.")
+        pieces = [piece for i, piece in enumerate(pieces) if i not in strays]
     if not pieces:
-        return rings, []
-    ends = np.concatenate([piece.points[[0, -1]] for piece in pieces])
-    partners = np.full(len(ends), -1)
-    notes = []
+        return rings, notes
+    ends, partners = _ends(pieces), np.full(2 * len(pieces), -1)
     _pair(ends, partners, touching)
-    if choices.join and (gaps := _pair(ends, partners, choices.join / scale + touching)):
+    if choices.join and (gaps := _pair(ends, partners, reach)):
         notes.append(f"Gaps closed with straight lines: {gaps}.")
-    loose = np.flatnonzero(partners < 0)
-    if len(loose) and not choices.skip_open:
-        raise _open_outline(ends[loose], scale)
-    if len(loose):
-        notes.append(f"Open lines left out: {len(loose) // 2}.")
+    if (partners < 0).any():
+        raise _unjoined(ends, partners, touching, scale)
     used = np.zeros(len(pieces), bool)
-    for start in [*loose, *range(0, len(ends), 2)]:
-        end, chain = start, []
-        while end >= 0 and not used[end // 2]:
+    for end in range(0, len(ends), 2):
+        chain = []
+        while not used[end // 2]:
             used[end // 2] = True
             piece = backwards(pieces[end // 2]) if end % 2 else pieces[end // 2]
             rows = np.column_stack([piece.points, [*piece.bulges[:-1], 0]])
-            end = partners[end ^ 1]
+            end = int(partners[end ^ 1])
             chain.append(rows[:-1] if math.dist(rows[-1, :2], ends[end]) <= touching else rows)
-        if chain and end >= 0:
+        if chain:
             rows = np.concatenate(chain)
             rings.append(Curve.through(rows[:, :2], rows[:, 2]))
     return rings, notes
+
+
+def _ends(pieces: Sequence[Curve]) -> Floats:
+    return np.concatenate([piece.points[[0, -1]] for piece in pieces])
 
 
 def _distinct(pieces: Iterable[Curve], touching: float) -> list[Curve]:
@@ -121,25 +123,51 @@ def _distinct(pieces: Iterable[Curve], touching: float) -> list[Curve]:
     return list(seen.values())
 
 
-def _pair(ends: Floats, partners: NDArray[np.int64], reach: float) -> int:
-    """Give partners to single ends that are within `reach`, nearest first. Count the new pairs."""
+def _neighbours(ends: Floats, reach: float) -> NDArray[np.intp]:
+    """List pairs of ends that are within `reach`, both ways round and nearest first."""
     from scipy.spatial import KDTree
 
+    gaps, near = map(np.asarray, KDTree(ends).query(ends, 8, distance_upper_bound=reach))
+    rows, columns = np.nonzero(np.isfinite(gaps) & (near != np.arange(len(ends))[:, None]))
+    pairs = np.column_stack([rows, near[rows, columns]])
+    return pairs[np.argsort(gaps[rows, columns], kind="stable")]
+
+
+def _dangling(ends: Floats, reach: float) -> set[int]:
+    """Find the pieces that have a free end, then those that are freed by losing them, and so on."""
+    near: list[set[int]] = [set() for _ in ends]
+    for a, b in _neighbours(ends, reach).tolist():
+        near[a].add(b)
+        near[b].add(a)
+    free = [end for end, others in enumerate(near) if not others]
+    for end in free:
+        while near[end ^ 1]:
+            near[other := near[end ^ 1].pop()].remove(end ^ 1)
+            free += [] if near[other] else [other]
+    return {end // 2 for end in free}
+
+
+def _pair(ends: Floats, partners: NDArray[np.int64], reach: float) -> int:
+    """Give partners to single ends that are within `reach`, nearest first. Count the new pairs."""
     single = np.flatnonzero(partners < 0)
-    found = KDTree(ends[single]).query(ends[single], 8, distance_upper_bound=reach)
-    gaps, near = map(np.asarray, found)
-    rows, columns = np.nonzero(np.isfinite(gaps))
-    order = np.argsort(gaps[rows, columns], kind="stable")
-    for a, b in zip(single[rows[order]], single[near[rows, columns][order]], strict=True):
-        if a != b and partners[a] < 0 and partners[b] < 0:
+    for a, b in single[_neighbours(ends[single], reach)]:
+        if partners[a] < 0 and partners[b] < 0:
             partners[a], partners[b] = b, a
     return int((partners[single] >= 0).sum()) // 2
 
 
-def _open_outline(loose: Floats, scale: float) -> InputError:
-    gap = shapely.distance(shapely.Point(loose[0]), shapely.MultiPoint(loose[1:])) * scale
+def _unjoined(
+    ends: Floats, partners: NDArray[np.int64], touching: float, scale: float
+) -> InputError:
+    loose = np.flatnonzero(partners < 0)
+    if not len(free := np.setdiff1d(loose, _neighbours(ends, touching))):
+        return InputError(
+            f"the outline branches at {place(ends[loose[0]])}; delete the lines that divide it, "
+            "or choose the outer one with --layer"
+        )
+    gap = np.sort(np.hypot(*(ends[loose] - ends[free[0]]).T))[1] * scale
     return InputError(
-        f"the outline is open at {place(loose[0])}, {gap:.4g} mm from the next "
-        f"loose end; close such gaps with --join {math.ceil(gap * 10 - 1e-6) / 10:g}mm, "
+        f"the outline is open at {place(ends[free[0]])}, {gap:.4g} mm from the next loose end; "
+        f"close such gaps with --join {math.ceil(gap * 10 - 1e-6) / 10:g}mm, "
         "or leave out stray lines with --skip-open or --layer"
     )

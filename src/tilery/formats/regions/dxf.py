@@ -25,9 +25,9 @@ logging.getLogger("ezdxf").addHandler(logging.NullHandler())
 
 def read(data: bytes, choices: Choices) -> Drawing:
     if data.startswith(b"AutoCAD Binary DXF"):
-        document = Document.from_tags(binary_tags_loader(data))
+        document = Document.load(binary_tags_loader(data))
     else:
-        document, _ = recover.read(io.BytesIO(data))
+        document, _ = recover.read(io.BytesIO(b"\n".join(map(bytes.rstrip, data.splitlines()))))
     drawn = defaultdict(list)
     for count, (layer, entity) in enumerate(_exploded(document.modelspace(), "0")):
         check_count(count)

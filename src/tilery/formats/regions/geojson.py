@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from tilery._values import as_choice
 from tilery.errors import InputError
 from tilery.formats.regions.drawing import Choices, Drawing, check_count, chosen_layers
 from tilery.model.curve import Curve, Floats
@@ -19,6 +20,7 @@ PROJECTED = "Longitude and latitude are projected to true size, with equal areas
 _RADIUS, _SQUASH = 6_378_137.0, 6.694_379_990_14e-3
 #: How many lists lie round each line of positions.
 _NESTING = {"LineString": 0, "MultiLineString": 1, "Polygon": 1, "MultiPolygon": 2}
+_TYPES = (*_NESTING, "Point", "MultiPoint", "GeometryCollection", "Feature", "FeatureCollection")
 
 
 def read(data: bytes, choices: Choices) -> Drawing:
@@ -52,8 +54,8 @@ def _geometries(item: Any, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]
         raise InputError("it is not GeoJSON; give a Polygon, a Feature or a FeatureCollection")
     properties = {key.lower(): value for key, value in (item.get("properties") or {}).items()}
     name = str(properties.get("name") or properties.get("layer") or item.get("id") or name)
-    if item["type"] in _NESTING:
-        yield name, item
+    if (kind := as_choice(item["type"], "a type", _TYPES)) in _NESTING:
+        yield name, {**item, "type": kind}
     for member in item.get("features") or item.get("geometries") or [item.get("geometry")]:
         if member is not None:
             yield from _geometries(member, name)

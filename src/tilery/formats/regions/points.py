@@ -15,29 +15,25 @@ from tilery.formats.regions.geojson import PROJECTED, project
 from tilery.model.curve import Curve
 from tilery.model.lengths import MILLIMETRES, as_length, unit_in
 
-_AXES = ("x|easting|lon|lng|long|longitude", "y|northing|lat|latitude")
+Row = list[str]
+
+_X, _Y = "x|east|easting|lon|lng|long|longitude", "y|north|northing|lat|latitude"
 _RING = "ring|part|outline|polygon|shape"
-_NUMBER = re.compile(r"[-+−]?[.,]?\d")
+_NUMBER = re.compile(r"[-+−]?[.,]?\d(?!\d*,\d+,|.*, )")
+#: Blank lines, comments, code fences and a spreadsheet's totals, but not its errors such as #N/A.
+_ASIDE = re.compile(r"\s*(?:$|#(?!\S*[!?]|N/A)|```|\W*(?i:total|sum)\b)")
 
 
 def read(data: bytes, choices: Choices) -> Drawing:
-    rows = _rows(text_of(data).read().split("\n"))
-    named = (i for i, (_, row) in enumerate(rows) if None not in _columns(row, _AXES))
-    if (top := next(named, None)) is not None:
-        header, body = rows[top][1], rows[top + 1 :]
-    else:
-        top = next((i for i, (_, row) in enumerate(rows) if _is_point(row)), len(rows))
-        header, body = [], rows[top:]
-    x, y, ring = _columns(header, [*_AXES, _RING]) if header else (*_unnamed(body), None)
-    assert x is not None and y is not None
+    header, body = _split(_rows(text_of(data).read().split("\n")))
+    x, y = _axes(header) or _unnamed(body)
+    ring = _column(header, _RING)
     units = [unit_in(re.sub(r"[\W_]+", " ", header[i])) if header else None for i in (x, y)]
     stated = any(units) or any(unit_in(cell) for _, row in body for cell in row[x : x + 1])
     fallback = units[0] or units[1] or (choices.unit if stated else "mm")
     outlines: list[list[tuple[float, ...]]] = []
     closed, current = True, ""
     for line, row in body:
-        if row == header:
-            continue
         cells = [*row, *[""] * (max(x, y, ring or 0) + 1)]
         point = tuple(
             as_length(cells[i], f"on line {line}, {axis}", unit or fallback)
@@ -49,43 +45,59 @@ def read(data: bytes, choices: Choices) -> Drawing:
         closed, current = len(outlines[-1]) > 2 and point == outlines[-1][0], label
         outlines[-1].append(point)
     curves = [Curve.through(points) for points in outlines]
-    if curves and header and header[x].lower().startswith("l"):
+    if curves and _column(header, "lat|latitude") == y:
         return Drawing(project(curves), MILLIMETRES["m"], [PROJECTED])
     if stated and choices.unit:  # the numbers are already in millimetres, whatever was chosen
         curves = [curve.moved(1 / MILLIMETRES[choices.unit]) for curve in curves]
     return Drawing(curves, 1.0 if stated else None)
 
 
-def _rows(lines: Sequence[str]) -> list[tuple[int, list[str]]]:
+def _rows(lines: Sequence[str]) -> list[tuple[int, Row]]:
     """Split the lines that say something, and number them."""
-    kept = [(n, line.strip(" ")) for n, line in enumerate(lines, 1) if line.strip()[:1] not in "#"]
-
-    def split(delimiter: str) -> list[tuple[int, list[str]]]:
-        cells = (next(csv.reader([t], delimiter=delimiter, skipinitialspace=True)) for _, t in kept)
-        rows = zip(kept, ([cell.strip() for cell in row] for row in cells), strict=True)
-        return [(number, row) for (number, _), row in rows if any(row)]
-
+    # NumPy and gnuplot write the header as a comment.
+    lines = [re.sub(r"^# *(?=[xyXY][^a-z])", "", lines[0]), *lines[1:]]
+    kept = [(n, line.strip(" ")) for n, line in enumerate(lines, 1) if not _ASIDE.match(line)]
     # A comma or a space may be part of a number, so the other delimiters go first.
     for delimiter in "\t;|, ":
-        rows = split(delimiter)
-        if sum(_is_point(row) for _, row in rows) > 2:
-            return rows
-    raise InputError("it has fewer than three corners; write x and y on each row, such as 0,120")
+        if sum(delimiter in line for _, line in kept) > 2:
+            split = (csv.reader([t], delimiter=delimiter, skipinitialspace=True) for _, t in kept)
+            cells = ([cell.strip() for cell in next(reader)] for reader in split)
+            rows = [(n, row) for (n, _), row in zip(kept, cells, strict=True) if any(row)]
+            if sum(_numbers(row) > 1 for _, row in rows) > 2:
+                return rows
+    raise InputError("it has fewer than three rows with both an x and a y, such as 0,120; add them")
 
 
-def _is_point(row: Sequence[str]) -> bool:
-    return sum(bool(_NUMBER.match(cell)) and not re.search(r"\d,\d+,|, ", cell) for cell in row) > 1
+def _split(rows: Sequence[tuple[int, Row]]) -> tuple[Row, list[tuple[int, Row]]]:
+    """Part the header, if there is one, from the corners, and leave out any title."""
+    top = next(i for i, (_, row) in enumerate(rows) if len(row) > 1 and _numbers(row))
+    named = next((i for i, (_, row) in enumerate(rows) if _axes(row)), None)
+    if named is None:
+        return [], list(rows[top:])
+    header = rows[named][1]
+    body = [(line, row) for line, row in rows[named:] if row != header]
+    if body and not _numbers(units := body[0][1]) and len(units) == len(header):
+        return [" ".join(cells) for cells in zip(header, units, strict=True)], body[1:]
+    return header, body
 
 
-def _columns(header: Sequence[str], names: Sequence[str]) -> list[int | None]:
-    words = [re.split(r"[\W_]+", cell.lower()) for cell in header]
-    return [
-        next((i for i, cell in enumerate(words) if set(cell) & set(name.split("|"))), None)
-        for name in names
-    ]
+def _numbers(row: Row) -> int:
+    return sum(bool(_NUMBER.match(cell)) for cell in row)
 
 
-def _unnamed(body: Sequence[tuple[int, list[str]]]) -> tuple[int, int]:
+def _column(header: Row, names: str) -> int | None:
+    name = re.compile(rf"(?<![a-z])(?:{names})(?![a-z])", re.IGNORECASE)
+    return next((i for i, cell in enumerate(header) if name.search(cell)), None)
+
+
+def _axes(header: Row) -> tuple[int, int] | None:
+    if _numbers(header) > 1:
+        return None
+    x, y = _column(header, _X), _column(header, _Y)
+    return None if x is None or y is None or x == y else (x, y)
+
+
+def _unnamed(body: Sequence[tuple[int, Row]]) -> tuple[int, int]:
     """Find x and y in a table that does not name them."""
     columns = {i for _, row in body for i, cell in enumerate(row) if _NUMBER.match(cell)}
     if len(columns) != 2:

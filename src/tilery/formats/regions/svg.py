@@ -13,7 +13,7 @@ import svgelements
 from tilery.errors import InputError
 from tilery.formats.regions.drawing import Choices, Drawing, check_count, chosen_layers
 from tilery.model.curve import Curve, Floats
-from tilery.model.region import FLATNESS, MAX_POINTS
+from tilery.model.region import FLATNESS, check_points
 
 _INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 _PER_INCH = {"mm": 25.4, "cm": 2.54, "q": 101.6, "in": 1.0, "pt": 72.0, "pc": 6.0}
@@ -38,17 +38,17 @@ def read(data: bytes, choices: Choices) -> Drawing:
     source = io.BytesIO(ElementTree.tostring(root))
     page = svgelements.SVG.parse(source, reify=False, ppi=25.4 / scale, on_error="raise")
     shapes = list(_shapes(page, "", (), illustrator))
+    shapes = [shape for shape in shapes if _shows(shape.element)] or shapes
     if len(shapes) > 1 and _is_backdrop(shapes[0].element, page):
         shapes, notes = shapes[1:], [*notes, "The white background is left out."]
     groups = dict.fromkeys(name for shape in shapes for name in shape.names)
     layers = [shape.layer or "unnamed" for shape in shapes]
     wanted = chosen_layers(layers, choices.layer, groups)
     kept = [s.element for s, at in zip(shapes, layers, strict=True) if wanted & {at, *s.names}]
-    curves: list[Curve] = []
-    count = 0
+    curves, count = [], 0
     for element in kept:
         for curve in _curves(element):
-            check_count((count := count + len(curve.points)) * 100_000 // MAX_POINTS)
+            check_points(count := count + len(curve.points))
             curves.append(curve.moved(1, 1j * page.height, mirrored=True))
     if any(element.values.get("clip-path", "none") != "none" for element in page.elements()):
         notes.append("Clipping paths are not applied.")
@@ -129,13 +129,19 @@ def _is_filled(element: Any) -> bool:
     return element.values.get("fill") not in ("none", "transparent")
 
 
+def _shows(element: Any) -> bool:
+    """Say whether a shape has paint. One without is usually a frame to size an icon by."""
+    stroked = element.values.get("stroke") not in ("none", "transparent")
+    return (stroked or _is_filled(element)) and element.values.get("opacity") != "0"
+
+
 def _is_backdrop(element: Any, page: Any) -> bool:
-    """Recognise the blank rectangle that many programs put behind a picture."""
+    """Recognise the white rectangle that many programs put behind a picture."""
     if not isinstance(element, svgelements.Rect) or element.stroke.value is not None:
         return False
     x0, y0, x1, y1 = element.bbox()
-    blank = not _is_filled(element) or element.fill == "white"
-    return bool(blank and x1 - x0 >= 0.999 * page.width and y1 - y0 >= 0.999 * page.height)
+    covers = x1 - x0 >= 0.999 * page.width and y1 - y0 >= 0.999 * page.height
+    return bool(covers and element.fill == "white")
 
 
 def _curves(element: Any) -> Iterator[Curve]:

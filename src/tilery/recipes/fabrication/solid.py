@@ -56,6 +56,8 @@ class Solid(WithAnyTiles):
         if self.form in ("plate", "tray"):
             bed = Region.enclosed([Curve.rectangle(0, 0, _BED, _BED)])
             region = self.region_in_mm() if self.region else bed
+            # On the printer's bed, wherever a survey put it: meshes have few digits.
+            region = region.moved(1, -complex(region.box.x0, region.box.y0))
             facts["notes"] = list(region.notes)
             if self.form == "plate":
                 mesh = shop.plate(region)
