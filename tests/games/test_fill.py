@@ -167,6 +167,13 @@ def test_aperiodic_sets(shared, matches, name, key):
     assert wang.plane_verdict(tileset, limit=5) == ("undecided", 5, None)
 
 
+@pytest.mark.parametrize("name", ["jeandel-rao", "kari"])
+def test_a_mask_holds_whichever_method_succeeds(matches, name):
+    tileset, mask = wang.classic(name), np.hypot(*np.ogrid[-40:40, -40:40]) < 40
+    cells = wang.fill(tileset, (80, 80), mask=mask)
+    assert ((cells >= 0) == mask).all() and matches(tileset, cells)
+
+
 def test_macmahon_squares(matches):
     squares = wang.classic("macmahon")
     cells = wang.fill(squares, (4, 6), border=0, once=True, seed=2)

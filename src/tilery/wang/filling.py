@@ -97,7 +97,7 @@ def checked_shape(shape: object) -> tuple[int, int]:
     rows, columns = as_shape(shape)
     if rows * columns > MAX_CELLS:
         raise LimitError(
-            f"that is over the limit of {MAX_CELLS:,} cells; make it as endless chunks (--origin)"
+            f"that is over the limit of {MAX_CELLS:,} cells; make it in endless chunks"
         )
     return rows, columns
 

@@ -15,6 +15,7 @@ import numpy as np
 from tilery._progress import progress
 from tilery._random import draw
 from tilery.errors import ImpossibleError
+from tilery.model.tilemap import EMPTY
 from tilery.model.tileset import flipped
 from tilery.wang.search import counting, kernels, sat
 from tilery.wang.search.board import NOWHERE, UNSET, Board, Clock, Ints, Problem, Rules, Window
@@ -52,7 +53,7 @@ class Solver:
         self._keys = (draw(key, counter) for counter in count())
 
     def complete(self, *, free: bool = False) -> None:
-        """Give every unset cell a tile. If `free`, nothing constrains the board but its size."""
+        """Give every unset cell a tile. If `free`, nothing constrains the board but its shape."""
         for defeats, core in enumerate(self._defeats()):
             if not defeats and free and self._by_supertiles():
                 return
@@ -209,7 +210,7 @@ class Solver:
         except ImpossibleError:  # the rim of a map may need tiles that cannot be surrounded
             return False
         whole = blocks[coarse.cells].swapaxes(1, 2).reshape(len(coarse.cells) * height, -1)
-        self.board.cells[:] = whole[:rows, :columns]
+        np.copyto(self.board.cells, whole[:rows, :columns], where=self.board.cells != EMPTY)
         return True
 
     def _reserve(self, cells: int) -> None:

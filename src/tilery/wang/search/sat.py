@@ -13,8 +13,8 @@ from tilery.errors import GaveUpError
 from tilery.wang.search.board import Clock, Problem, Rules, packed, unpacked
 from tilery.wang.search.kernels import IMPOSSIBLE, SOLVED, STUCK
 
-#: Cells times tiles. The solver needs about 600 bytes for each.
-MAX_CHOICES = 2**22
+#: Cells times tiles. The solver needs about 900 bytes for each.
+MAX_CHOICES = 2**21
 
 Literals = NDArray[np.int64]
 
