@@ -163,5 +163,5 @@ def start(blank: Page, sections: Sections) -> Page:
 
 def _tag(page: Page, text: str, at: complex) -> None:
     reach = 1 + 0.9 * len(text)
-    page.draw([Curve.rectangle(-reach, -2, reach, 2).moved(1, at)], None, 0xFFFFFFFF)
+    page.draw([Curve.rectangle(-reach, -2.8, reach, 2.8).moved(1, at)], None, 0xFFFFFFFF)
     page.text(text, at, 3.3, ACCENT, "middle")

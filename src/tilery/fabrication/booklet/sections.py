@@ -107,7 +107,7 @@ class Sections:
             for (down, right), other in around.items():
                 if other and not down * right:
                     side = middle(box) + complex(right * box.width, -down * box.height) / 2
-                    beyond = side + self.margin * complex(right, -down)
+                    beyond = side + 0.8 * self.margin * complex(right, -down)
                     page.badge(str(other), view.point(beyond), 3.2, BLUE)
             page.scale_bar(self.scale)
             yield page
