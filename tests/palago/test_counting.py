@@ -119,7 +119,7 @@ def test_memory_sets_the_threads_and_the_limit(monkeypatch):
     monkeypatch.setattr(counting, "thread_count", lambda: 8)
     monkeypatch.setattr(counting, "machine_memory", lambda: 4e9)
     assert counting._threads_that_fit(counting.tasks(48)) == 8
-    assert counting._threads_that_fit(counting.tasks(58)) == 1
+    assert counting._threads_that_fit(counting.tasks(59)) == 1
     with pytest.raises(LimitError, match="GB of memory"):
         palago.count(64)
     with pytest.raises(InputError, match="at most 80"):

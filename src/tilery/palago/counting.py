@@ -62,16 +62,17 @@ class Task(NamedTuple):
 
     @property
     def load(self) -> float:
-        """Estimate a sweep's time and memory, as a multiple of the heaviest in a count to 48."""
+        """Estimate a sweep's time, as a multiple of the heaviest in a count to 48."""
         if self.kind != "fixed":
             return 0.0
         # A fit to measurements: the heaviest width is about a quarter of the size.
-        off_peak = (int(self.part) - 0.242 * self.size) / (0.32 * self.size**0.5)
-        return float(1.36 ** (self.size - 48) * math.exp(-(off_peak**2)))
+        off_peak = (int(self.part) - 0.205 * self.size - 1.7) / (0.3 * self.size**0.5)
+        return float(1.35 ** (self.size - 48) * math.exp(-(off_peak**2)))
 
     @property
     def memory(self) -> int:
-        return round(130e6 * self.load)
+        """Estimate the bytes needed, which grow a little more slowly than the time."""
+        return round(150e6 * math.pow(self.load, 0.86))
 
 
 def tasks(size: int, *, contours: bool = False) -> list[Task]:
@@ -154,7 +155,7 @@ def run_tasks(parts: Sequence[Task], ledger: Ledger, executor: Executor | None =
         return
 
     # On our own threads, tasks can also report as they go, be saved out of turn, and be stopped.
-    states = round(1e8 * sum(task.load for task in waiting))
+    states = round(0.95e8 * sum(task.load for task in waiting))
     stopped, entering = threading.Event(), threading.Lock()
     with (
         progress(states or len(waiting), "states" if states else "tasks") as advance,
