@@ -30,6 +30,10 @@ def test_show_refuses_in_a_line_or_two(cli):
     assert cli("palago", "show", "4b+0c", status=2).stderr.count("\n") == 1
 
 
+def test_a_board_may_begin_with_a_minus(cli):
+    assert report(cli, "board", "-1,0,b -1,1,c 0,0,a")["creatures"][0]["sum"] == "4b+5c"
+
+
 def test_random_follows_its_seed(cli):
     assert report(cli, "random", 30, "--seed", 5)["sum"] == Creature.random(30, 5).sum
     assert report(cli, "random")["size"] == 48

@@ -181,6 +181,13 @@ def test_random_creatures_are_uniform_over_fixed_ones():
     assert sum((seen - each) ** 2 / each for seen in tally.values()) < 65  # χ², 37 degrees, p=0.003
 
 
+def test_a_tie_for_the_smallest_creature_always_falls_the_same_way():
+    assert (
+        Creature.from_contour("rssssrssssrssss").sum
+        == "0a+1a+2a+2a+2a+2a+3b+2b+2a+5c--3b+3b+3a+5c+3c+3c+3c+3b+5a---2a"
+    )
+
+
 def test_seeds_are_permanent():
     assert (
         Creature.random(20, seed=1).sum

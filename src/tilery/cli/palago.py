@@ -69,6 +69,8 @@ def _count(outputs: Sequence[Path], as_json: bool, checkpoint: Path | None, **va
             ledger.path.unlink(missing_ok=True)
 
 
+# A board may begin with a negative coordinate, which is no option.
+command.commands["board"].context_settings["ignore_unknown_options"] = True
 command.commands["list"].callback = _list
 command.commands["count"].callback = _count
 command.commands["count"].params.append(

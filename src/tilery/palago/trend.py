@@ -99,7 +99,7 @@ def chart(
         key = [complex(left + 4, height - 3.2 * row) for row in (1, 2, 3)]
         captions = (
             "exact",
-            f"fit: {trend.growth:.2f} times a tile in the limit",
+            f"fit, tending to {trend.growth:.2f} times a tile",
             "Browne's estimates",
         )
         for at, caption in zip(key, captions, strict=True):
