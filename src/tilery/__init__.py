@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 from tilery.errors import GaveUpError, ImpossibleError, InputError, LimitError, TileryError
 
 if TYPE_CHECKING:
-    from tilery import palago, wang
-    from tilery._facade import Patch, from_loopy, tiling
+    from tilery import games, palago, wang
+    from tilery._facade import Patch, World, from_loopy, tiling
     from tilery.aperiodic.tile import Supertile, Tile
-    from tilery.aperiodic.world import World
 
 __all__ = [
     "GaveUpError",
@@ -26,6 +25,7 @@ __all__ = [
     "TileryError",
     "World",
     "from_loopy",
+    "games",
     "palago",
     "tiling",
     "wang",
@@ -34,14 +34,13 @@ __version__ = "0.1.0"
 
 #: Where each of the other names lives. Nothing is imported until it is used.
 _HOMES = {
-    **dict.fromkeys(("Patch", "from_loopy", "tiling"), "_facade"),
+    **dict.fromkeys(("Patch", "World", "from_loopy", "tiling"), "_facade"),
     **dict.fromkeys(("Supertile", "Tile"), "aperiodic.tile"),
-    "World": "aperiodic.world",
 }
 
 
 def __getattr__(name: str) -> object:
-    if name in ("palago", "wang"):
+    if name in ("games", "palago", "wang"):
         return import_module(f"{__name__}.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

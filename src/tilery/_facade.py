@@ -1,6 +1,7 @@
 """What `import tilery` offers for aperiodic tilings: the mathematics, plus saving and display."""
 
 import io
+from concurrent.futures import Executor
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -8,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from tilery import formats
 from tilery._values import DEFAULT_SEED
-from tilery.aperiodic import patch
-from tilery.aperiodic.world import World
+from tilery.aperiodic import MAX_TILES, patch, world
 from tilery.errors import InputError, LimitError
 from tilery.formats.files import Target
 
@@ -23,50 +23,28 @@ _MAX_SVG_TILES = 5000
 class Patch(patch.Patch):
     __doc__ = patch.Patch.__doc__
 
-    def save(self, path: str | PathLike[str], *, clip: bool = False, **options: Any) -> None:
-        """Write a picture or data, by the extension: svg png pdf dxf json jsonl csv geojson npz.
+    def save(self, path: str | PathLike[str], *, clip: bool = False, **look: Any) -> None:
+        """Write a picture or data, by the extension: svg png pdf dxf json csv geojson npz and more.
 
-        `clip` cuts the tiles to the window. `options` are those of `tilery patch` that choose the
-        look: `palette`, `colouring`, `profile`, `outline`, `pixels`, `image` and more.
+        `clip` cuts the tiles to the window. `look` is the options of `tilery patch` that choose it:
+        `palette`, `colouring`, `profile`, `outline`, `pixels`, `supertiles`, `image` and so on.
 
         >>> tiling("spectre").patch((0, 0, 30, 20)).save("a.png", palette="garden", pixels=600)
         """
-        recipe, remakes = self._recipe(clip, options)
-        formats.save(recipe.views(self), path, recipe.to_json() if remakes else None, recipe.inputs)
-
-    def _recipe(self, clip: bool, options: dict[str, Any]) -> tuple["PatchRecipe", bool]:
-        """Make a recipe with this look, and say whether it would also make these very tiles."""
-        from tilery.recipes.look import WithLook
-        from tilery.recipes.patch import PatchRecipe
-
-        known = [*WithLook.options(), "edge"]
-        if unknown := options.keys() - known:
-            raise InputError(
-                f"save has no option {min(unknown)!r}; it has clip, {', '.join(known)}"
-            )
         if clip and not self.window:
             raise InputError("this patch has no window to clip to; save one from world.patch")
-        values = {**options, "image": Path(options["image"]) if options.get("image") else None}
-        values |= {} if self.board else self.world.arguments
-        look = values | {"family": self.world.family} | ({"keep": "clip"} if clip else {})
+        recipe, stored = _recipe(self.world, {"keep": "clip"} if clip else {}, look), None
         if self.arguments:
             with suppress(LimitError):  # a polygon can be too intricate to store
-                stored = _stored(self.arguments)
-                inside = stored.get("keep") == "inside"
-                return PatchRecipe.from_values(stored | (values if inside else look)), True
-        return PatchRecipe.from_values(look), False
+                recipe = _recipe(self.world, self.arguments, look, clip)
+                stored = recipe.to_json()
+        formats.save(recipe.views(self), path, stored, recipe.inputs)
 
     def _picture(self, suffix: str) -> bytes:
-        stream = io.BytesIO()
-        recipe, _ = self._recipe(
-            False, {"pixels": (720, 480)} if self._is_tall else {"pixels": 720}
-        )
+        stream, shape = io.BytesIO(), self.box.width / self.box.height
+        recipe = _recipe(self.world, {}, {"pixels": max(1, round(720 * min(shape, 1)))})
         formats.writer(recipe.views(self), suffix)(Target(stream))
         return stream.getvalue()
-
-    @property
-    def _is_tall(self) -> bool:
-        return self.box.height > 4 * self.box.width
 
     def _repr_svg_(self) -> str | None:
         return self._picture(".svg").decode() if len(self) <= _MAX_SVG_TILES else None
@@ -75,14 +53,60 @@ class Patch(patch.Patch):
         return self._picture(".png") if len(self) > _MAX_SVG_TILES else None
 
 
-def _stored(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Turn the arguments that made a patch into the fields of its recipe."""
-    fields = dict(arguments)
+class World(world.World[Patch]):
+    """One infinite tiling. Make one with `tiling`."""
+
+    def save(
+        self,
+        region: world.Region,
+        path: str | PathLike[str],
+        *,
+        origin: world.Place = (0, 0),
+        keep: world.Keep = "overlap",
+        clip: bool = False,
+        max_tiles: int = MAX_TILES,
+        executor: Executor | None = None,
+        **look: Any,
+    ) -> None:
+        """Like `patch(region).save(path)`, but streamed, so that memory does not limit it.
+
+        A path that ends in `.parquet` becomes a folder of parts. An `executor` may make them, and a
+        second call makes only those that are missing.
+
+        >>> tiling("hat").save((0, 0, 900, 600), "hats.csv")
+        """
+        from tilery.recipes.shards import make_parts
+
+        arguments = world.arguments_of(*self.view(region, origin, keep)) | {"max_tiles": max_tiles}
+        recipe = _recipe(self, arguments, look, clip)
+        if Path(path).suffix.lower() == ".parquet":
+            make_parts(recipe, Path(path), executor)
+        elif executor:
+            raise InputError("an executor makes Parquet parts; end the path with .parquet")
+        else:
+            recipe.run().save(path)
+
+
+def _recipe(
+    tiled: world.World[Any], arguments: dict[str, Any], look: dict[str, Any], clip: bool = False
+) -> "PatchRecipe":
+    """Make the recipe for a look, and for the arguments that gave a patch of a world."""
+    from tilery.recipes.look import WithLook
+    from tilery.recipes.patch import PatchRecipe
+
+    known = [*WithLook.options(), "edge"]
+    if unknown := look.keys() - known:
+        raise InputError(f"save has no option {min(unknown)!r}; it has clip, {', '.join(known)}")
+    fields = {**({} if "loopy" in arguments else tiled.arguments), **arguments, **look}
+    if clip and fields.get("keep") != "inside":
+        fields["keep"] = "clip"
+    if image := fields.get("image"):
+        fields["image"] = Path(image)
     if polygon := fields.pop("polygon", None):
         from tilery.model.region import rings_of
 
         fields["region"] = {"unit": None, "rings": [r.points.tolist() for r in rings_of(polygon)]}
-    return fields
+    return PatchRecipe.from_values(fields)
 
 
 def tiling(
@@ -93,7 +117,7 @@ def tiling(
     a: float | None = None,
     b: float | None = None,
     colours: int = 4,
-) -> World[Patch]:
+) -> World:
     """Return one infinite tiling of a family: "spectre", "hat", "turtle", "p2" or "p3".
 
     A seed always means the same tiling. `start` fixes the address of the tile at (0, 0), and leaves

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain, islice
@@ -12,6 +12,9 @@ from tilery._values import as_int
 
 Shard = TypeVar("Shard")
 Outcome = TypeVar("Outcome")
+
+#: An executor does not say how many workers it has, so keep enough in hand for a small cluster.
+_REMOTE_AHEAD = 64
 
 
 def thread_count() -> int:
@@ -26,10 +29,12 @@ def run_shards(
     shards: Iterable[Shard],
     executor: Executor | None = None,
     ahead: int | None = None,
-) -> Iterator[Outcome]:
+    stop: Callable[[], object] = lambda: None,
+) -> Generator[Outcome, None, None]:
     """Yield `work(shard)` for each shard in order, on local threads unless given an executor.
 
-    At most `ahead` shards are under way or waiting to be taken, so memory stays flat.
+    At most `ahead` shards are under way or waiting to be taken, so memory stays flat. `stop` is
+    called before waiting for those under way, and is the place to tell long ones to give up.
 
     >>> list(run_shards(abs, [-1, 2, -3]))
     [1, 2, 3]
@@ -43,10 +48,11 @@ def run_shards(
     pending: deque[Future[Outcome]] = deque()
     with ExitStack() as stack:
         pool = executor or stack.enter_context(ThreadPoolExecutor(threads))
+        stack.callback(stop)
         stack.callback(lambda: [future.cancel() for future in pending])
         for shard in chain(first, shards):
             pending.append(pool.submit(work, shard))
-            if len(pending) >= (ahead or 2 * threads):
+            if len(pending) >= (ahead or (_REMOTE_AHEAD if executor else 2 * threads)):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -19,19 +19,24 @@ from tilery.aperiodic.windows import NONE, PART, WHOLE, Mask, Window, share
 #: How many supertiles are split at once: enough to hide Python's cost, few enough to stay in cache.
 _BATCH = 2048
 
+#: A level, and some supertiles of it.
+Branch = tuple[int, Nodes]
+
 
 def block_level(projection: Projection) -> int:
     """Return the level of blocks, which is also enough to decide any colour."""
     return 2 if projection.growth > 2 else 5
 
 
-def supertiles(window: Window, frame: Frame, level: int) -> Iterator[Nodes]:
+def supertiles(
+    window: Window, frame: Frame, level: int, within: Branch | None = None
+) -> Iterator[Nodes]:
     """Yield the supertiles of `level` that may meet the window, each marked PART or WHOLE.
 
     They come in the order of their addresses, so it does not matter which roots the frame has.
     """
     projection, boxes = window.projection, np.array([window.core, window.box])
-    stack = [(frame.level, frame.roots)]
+    stack = [within or (frame.level, frame.roots)]
     while stack:
         above, parents = stack.pop()
         if above == level:
@@ -48,12 +53,14 @@ def supertiles(window: Window, frame: Frame, level: int) -> Iterator[Nodes]:
             stack.append((above - 1, children[start : start + _BATCH]))
 
 
-def shards(window: Window, frame: Frame, tiles: int) -> Iterator[Nodes]:
+def shards(
+    window: Window, frame: Frame, tiles: int, within: Branch | None = None
+) -> Iterator[Nodes]:
     """Group the window's blocks into shards of about `tiles` tiles."""
     projection, level = window.projection, block_level(window.projection)
     size = max(1, round(tiles / projection.tiles_in(level)))
     waiting, count = [], 0
-    for blocks in supertiles(window, frame, level):
+    for blocks in supertiles(window, frame, level, within):
         waiting.append(blocks)
         count += len(blocks)
         if count >= size:
@@ -62,6 +69,18 @@ def shards(window: Window, frame: Frame, tiles: int) -> Iterator[Nodes]:
             waiting, count = [rest], len(rest)
     if count:
         yield join(waiting)
+
+
+def branches(window: Window, frame: Frame, tiles: float) -> list[Branch]:
+    """Split a window into runs of supertiles that each hold about `tiles` tiles, in order."""
+    projection, level = window.projection, block_level(window.projection)
+    while level < frame.level - 1 and projection.tiles_in(level + 1) <= tiles / 8:
+        level += 1
+    nodes, size = (
+        join([*supertiles(window, frame, level)]),
+        round(tiles / projection.tiles_in(level)),
+    )
+    return [(level, nodes[start : start + size]) for start in range(0, len(nodes), size)]
 
 
 def stamp(blocks: Nodes, window: Window, frame: Frame, colouring: Colouring) -> Nodes:

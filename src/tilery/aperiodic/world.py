@@ -259,13 +259,7 @@ class World(Generic[P]):
             nodes = descent.stamp(blocks, window, frame, self.colouring)
         else:
             nodes = join([chunk.nodes for chunk in self.stream(window, frame, method)])
-        arguments = {
-            **({"box": window.box} if window.polygon is None else {"polygon": window.polygon}),
-            "origin": frame.origin,
-            "keep": "inside" if window.inside else "overlap",
-            "method": method,
-            "max_tiles": max(MAX_TILES, window.estimate()),
-        }
+        arguments = arguments_of(window, frame) | {"method": method}
         return self._patch_type(self, frame, nodes, window, arguments)
 
     def no_tiles(self, frame: Frame, window: Window) -> P:
@@ -279,6 +273,7 @@ class World(Generic[P]):
         method: str = "bulk",
         size: int = CHUNK_TILES,
         ready: str = "nodes",
+        within: descent.Branch | None = None,
     ) -> Iterator[P]:
         """Yield a window's chunks, none empty, each with its attribute `ready` already computed."""
 
@@ -288,13 +283,23 @@ class World(Generic[P]):
 
         if method == "bulk":
             stamp = partial(descent.stamp, window=window, frame=frame, colouring=self.colouring)
-            shards = descent.shards(window, frame, size)
+            shards = descent.shards(window, frame, size, within)
             return filter(len, run_shards(lambda blocks: finish(stamp(blocks)), shards))
         from tilery.aperiodic.flood import flood
         from tilery.aperiodic.raster import raster
 
         walk = Walk(window, frame, self.colouring, size)
         return filter(len, map(finish, (flood if method == "flood" else raster)(walk)))
+
+
+def arguments_of(window: Window, frame: Frame) -> dict[str, Any]:
+    """Return what it takes to ask for a window again."""
+    return {
+        **({"box": window.box} if window.polygon is None else {"polygon": window.polygon}),
+        "origin": frame.origin,
+        "keep": "inside" if window.inside else "overlap",
+        "max_tiles": max(MAX_TILES, 2 * window.estimate()),
+    }
 
 
 def as_origin(value: object) -> Origin:

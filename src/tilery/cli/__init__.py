@@ -24,8 +24,9 @@ COMMANDS = {
     "palago": "Palago creatures: notations, pictures and counts.",
     "explore": "Open the explorer in a browser.",
     "run": "Remake an output from its recipe.",
+    "merge": "Finish a job that was run in shards.",
 }
-_OWN_MODULE = ("wang", "palago", "explore", "run")
+_OWN_MODULE = ("wang", "palago", "explore", "run", "merge")
 
 
 class _Tilery(click.Group):

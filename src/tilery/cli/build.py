@@ -4,15 +4,18 @@ import json
 import os
 import re
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from tilery import formats
+from tilery.cli.shards import shard_options, spread
 from tilery.recipes.base import Recipe, Result
 from tilery.recipes.options import FILE, FLAG, REQUIRED, SEED, Option
+from tilery.recipes.shards import Sharded
 
 
 def example(command_line: str) -> str:
@@ -44,11 +47,26 @@ def present(result: Result, outputs: Sequence[Path], as_json: bool, *inputs: Pat
         click.echo(line)
 
 
-def recipe_command(recipe: type[Recipe]) -> click.Command:
-    """Make the command that runs `recipe`, with an option for each of its fields."""
+def _directly(recipe: Any, outputs: Sequence[Path], as_json: bool, executor: object = None) -> None:
+    present(recipe.run(), outputs, as_json)
+
+
+def recipe_command(
+    recipe: type[Recipe],
+    directly: Callable[..., None] = _directly,
+    extra: Sequence[click.Parameter] = (),
+) -> click.Command:
+    """Make the command that runs `recipe`, with an option for each of its fields.
+
+    `directly` runs the recipe and presents it. It gets the values of any `extra` options.
+    """
+    spreading = shard_options() if issubclass(recipe, Sharded) else []
     offered = {name: pair for name, pair in recipe.options().items() if not pair[0].hidden}
 
     def run(outputs: Sequence[Path], as_json: bool, **values: Any) -> None:
+        spread_by, more = (
+            {p.name: values.pop(str(p.name)) for p in ps} for ps in (spreading, extra)
+        )
         given = {name: value for name, value in values.items() if value is not None}
         for name, value in given.items():
             kind = offered[name][0].type
@@ -57,13 +75,19 @@ def recipe_command(recipe: type[Recipe]) -> click.Command:
                 click.echo(f"seed {given[name]}", err=True)
             elif kind.accepts_file and _names_a_file(value):
                 given[name] = Path(value)
-        present(recipe.from_values(given).run(), outputs, as_json)
+        job = recipe.from_values(given)
+        start = partial(directly, job, outputs, as_json, **more)
+        if isinstance(job, Sharded):
+            spread(job, outputs, partial(present, as_json=as_json), start, *spread_by.values())
+        else:
+            start()
 
+    fields = [_parameter(name, *pair) for name, pair in offered.items()]
     arguments = [f"{name.upper()}: {o.help}" for name, (o, _) in offered.items() if o.positional]
     return click.Command(
         recipe.kind.split()[-1],
         callback=run,
-        params=[*(_parameter(name, *pair) for name, pair in offered.items()), *output_options()],
+        params=[*fields, *output_options(), *spreading, *extra],
         help="\n\n    ".join([(recipe.__doc__ or "").strip(), *arguments]),
         epilog=example(recipe.example),
     )

@@ -28,6 +28,7 @@ FORMATS = {
     ".csv": ("csv", "grid table"),
     ".txt": ("text", "lines"),
     ".npz": ("npz", "arrays table"),
+    ".parquet": ("parquet", "table"),
     ".npy": ("npy", "grid"),
     ".graphml": ("graphml", "graph"),
     ".tmx": ("tiled.tmx", "tilemap"),

@@ -81,8 +81,8 @@ def read_recipe(path: Path) -> object:
             ) from None
     if not isinstance(recipe, dict):
         raise InputError(
-            f"{path} holds no recipe; pass a recipe in JSON, or a file that Tilery wrote as SVG, "
-            "PNG, PDF, GIF, WebP, JSON, GeoJSON, NPZ, GraphML, DXF or 3MF, or for Tiled or Godot"
+            f"{path} holds no recipe; pass a recipe in JSON, or a file that Tilery wrote in a "
+            "format with room for one, such as SVG, PNG, PDF or JSON"
         )
     return recipe
 
@@ -94,7 +94,7 @@ def _find(stream: BinaryIO) -> object:
     text: str | bytes | None = None
     if head.startswith(PNG_SIGNATURE):
         text = _in_png(stream)
-    elif head.startswith((b"%PDF", b"RIFF")):
+    elif head.startswith((b"%PDF", b"RIFF", b"PAR1")):
         text = _in_either_end(stream)
     elif head.startswith(b"GIF8"):
         text = _in_gif(head + stream.read(MAX_RECIPE_BYTES))

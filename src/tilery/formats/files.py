@@ -12,6 +12,8 @@ from typing import BinaryIO
 from tilery.errors import InputError, LimitError, TileryError, WriteError
 
 MAX_INPUT_BYTES = 256 * 2**20
+#: The name of a file while it is being written.
+TEMPORARY = ".tilery-{}.part"
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
                 raise WriteError(f"cannot write {path}: it is not a file; choose another name")
             if not os.access(real, os.W_OK):
                 raise WriteError(f"cannot write {path}: it is read-only; choose another name")
-        temporary = real.with_name(f".tilery-{secrets.token_hex(6)}.part")
+        temporary = real.with_name(TEMPORARY.format(secrets.token_hex(6)))
         try:
             with temporary.open("xb") as stream:
                 yield stream

@@ -1,6 +1,6 @@
 """`tilery patch`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,29 +10,40 @@ import numpy as np
 from tilery._progress import progress
 from tilery.aperiodic import CHUNK_TILES
 from tilery.aperiodic.edges import Edges
+from tilery.errors import InputError
 from tilery.formats import Views
 from tilery.model.page import fitted
+from tilery.model.scene import Scene
+from tilery.model.table import Table
 from tilery.recipes.base import Result
 from tilery.recipes.look import WithLook
 from tilery.recipes.options import choice, option
+from tilery.recipes.shards import Check, Sharded
 from tilery.recipes.tiling import WithWindow
 
 if TYPE_CHECKING:
+    from tilery.aperiodic.descent import Branch
     from tilery.aperiodic.patch import Patch
+    from tilery.aperiodic.sheet import Sheet
+
+#: A part holds about this many tiles, until there would be too many parts for one folder.
+_PART_TILES, _MAX_PARTS = 2**20, 2**16
 
 #: Yields a window's tiles in chunks, at least one, each with the named attribute computed.
 Chunks = Callable[[str], Iterator["Patch"]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class PatchRecipe(WithLook, WithWindow):
+class PatchRecipe(WithLook, WithWindow, Sharded):
     """Draw or export a window of an aperiodic tiling.
 
-    Pictures: SVG, PNG, PDF, DXF. Data: JSON, JSON Lines, CSV, GeoJSON, NPZ.
+    Pictures: SVG, PNG, PDF, DXF. Data: JSON, JSON Lines, CSV, GeoJSON, NPZ, and Parquet,
+    which is a folder of parts.
     """
 
     kind = "patch"
     example = "tilery patch spectre --size 60x40 --seed 1 -o spectre.svg"
+    partitioned = True
 
     keep: str = option(
         choice(("overlap", "inside", "clip")),
@@ -55,6 +66,34 @@ class PatchRecipe(WithLook, WithWindow):
         layout = world.no_tiles(frame, window)
         return self._result(layout, partial(_stream, layout, self.method), about)
 
+    def parts(self) -> Sequence[Callable[[Check], Table]]:
+        from tilery.aperiodic.descent import branches
+
+        if self.loopy or self.method != "bulk":
+            return [lambda check: self.run().views["table"]()]  # type: ignore[list-item,return-value]
+        world = self.world()
+        window, frame = self.view(world)
+        if self.keep == "clip":
+            raise InputError(
+                "clipped tiles have no fixed number of vertices; leave out --keep clip"
+            )
+        layout = world.no_tiles(frame, window)
+
+        def part(within: "Branch", check: Check) -> Table:
+            return self._table(layout, partial(_chunks, layout, "bulk", within=within))
+
+        size = max(_PART_TILES, window.estimate() / _MAX_PARTS)
+        return [partial(part, branch) for branch in branches(window, frame, size)]
+
+    def merged(self, table: Table, rows: Sequence[int]) -> Result:
+        report = {
+            "family": table.about["family"],
+            "tiles": sum(rows),
+            "parts": len(rows),
+            "notes": [],
+        }
+        return Result(self, {"table": lambda: table}, lambda: report, _describe)
+
     def _result(self, layout: "Patch", chunks: Chunks, about: Mapping[str, object]) -> Result:
         tallies: list[Any] = []
 
@@ -76,22 +115,35 @@ class PatchRecipe(WithLook, WithWindow):
 
     def views(self, layout: "Patch", chunks: Chunks | None = None) -> Views:
         """Offer a patch to the writers. Given `chunks`, those are the tiles of its window."""
-        from tilery.aperiodic import draw, tabulate
+        tiles = chunks or partial(_slices, layout)
+        return {
+            "scene": partial(self._scene, layout, tiles),
+            "table": partial(self._table, layout, tiles),
+        }
+
+    def _scene(self, layout: "Patch", chunks: Chunks) -> Scene:
+        from tilery.aperiodic import draw
+
+        sheet = self._sheet(
+            layout, partial(self._reaching_in(layout) or chunks, "xy"), picture=True
+        )
+        return fitted(draw.scene(sheet, self.style()), self.pixels, crop=sheet.bleeds)
+
+    def _table(self, layout: "Patch", chunks: Chunks) -> Table:
+        from tilery.aperiodic import tabulate
         from tilery.aperiodic.fills import Classes
+
+        sheet = self._sheet(layout, partial(chunks, "paths"), picture=False)
+        return tabulate.table(sheet, Classes(layout.world, self.colouring, self.level))
+
+    def _sheet(
+        self, layout: "Patch", chunks: Callable[[], Iterator["Patch"]], picture: bool
+    ) -> "Sheet":
         from tilery.aperiodic.sheet import lay_out
 
-        tiles = chunks or partial(_slices, layout)
-        sheet = partial(lay_out, layout, millimetres=self.edge, clip=self.keep == "clip")
-
-        def scene() -> object:
-            page = sheet(partial(self._reaching_in(layout) or tiles, "xy"), picture=True)
-            return fitted(draw.scene(page, self.style()), self.pixels, crop=page.bleeds)
-
-        def table() -> object:
-            classes = Classes(layout.world, self.colouring, self.level)
-            return tabulate.table(sheet(partial(tiles, "paths"), picture=False), classes)
-
-        return {"scene": scene, "table": table}
+        return lay_out(
+            layout, chunks, picture=picture, millimetres=self.edge, clip=self.keep == "clip"
+        )
 
     def _reaching_in(self, layout: "Patch") -> Chunks | None:
         """Widen a window that must be covered, for shaped edges that swell in from outside it."""
@@ -104,16 +156,21 @@ class PatchRecipe(WithLook, WithWindow):
         return partial(_stream, world.no_tiles(frame, wider), self.method)
 
 
-def _stream(layout: "Patch", method: str, ready: str) -> Iterator["Patch"]:
+def _chunks(
+    layout: "Patch", method: str, ready: str, within: "Branch | None" = None
+) -> Iterator["Patch"]:
     """Yield the tiles of an empty patch's window; or, if there are none, that patch."""
     assert layout.window
-    chunk = layout
-    with progress(layout.window.estimate(), "tiles") as advance:
-        for chunk in layout.world.stream(layout.window, layout.frame, method, ready=ready):
+    found = layout.world.stream(layout.window, layout.frame, method, ready=ready, within=within)
+    yield next(found, layout)
+    yield from found
+
+
+def _stream(layout: "Patch", method: str, ready: str) -> Iterator["Patch"]:
+    with progress(layout.window.estimate() if layout.window else None, "tiles") as advance:
+        for chunk in _chunks(layout, method, ready):
             yield chunk
             advance(len(chunk))
-    if chunk is layout:
-        yield layout
 
 
 def _slices(patch: "Patch", ready: str) -> Iterator["Patch"]:

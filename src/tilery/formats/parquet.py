@@ -1,0 +1,87 @@
+"""Parquet, which needs the `cluster` extra."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilery.errors import InputError, needs_extra
+from tilery.formats.embedded import json_text, recipe_tag
+from tilery.formats.files import Target, reading
+from tilery.model.table import Columns, Table
+
+with needs_extra("cluster"):
+    import pyarrow
+    import pyarrow.parquet
+
+
+def write_table(table: Table, target: Target) -> None:
+    """Write a row group for each chunk. A column with further axes becomes nested lists."""
+    batches = map(_to_arrow, table.chunks())
+    first = next(batches)
+    about = {"name": table.name, "geometry": table.geometry, "about": table.about}
+    # Floats neither repeat nor compress, and trying costs more than writing them.
+    plain = [field.name for field in first.schema if field.name in (table.geometry, "x", "y")]
+    packed = [name for name in first.schema.names if name not in plain]
+    with pyarrow.parquet.ParquetWriter(
+        target.stream,
+        first.schema,
+        use_dictionary=False,
+        compression=dict.fromkeys(packed, "zstd"),
+        write_statistics=[name for name in first.schema.names if name != table.geometry],
+    ) as writer:
+        writer.add_key_value_metadata({"tilery": json_text(about), "recipe": recipe_tag(target)})
+        writer.write_batch(first)
+        for batch in batches:
+            writer.write_batch(batch)
+
+
+def _to_arrow(columns: Columns) -> Any:
+    def nested(column: NDArray[Any]) -> Any:
+        array = pyarrow.array(
+            column.ravel(), pyarrow.string() if column.dtype.kind in "SU" else None
+        )
+        for width in column.shape[:0:-1]:
+            array = pyarrow.FixedSizeListArray.from_arrays(array, width)
+        return array
+
+    return pyarrow.record_batch({name: nested(column) for name, column in columns.items()})
+
+
+def read_table(path: Path) -> tuple[Table, int]:
+    """Open a file that `write_table` wrote. Return its table, which streams, and its length."""
+    with _opened(path) as file:
+        facts, rows = json.loads(file.metadata.metadata[b"tilery"]), file.metadata.num_rows
+        name, geometry, about = facts["name"], facts["geometry"], facts["about"]
+
+    def chunks() -> Iterator[Columns]:
+        with _opened(path) as file:
+            empty = [] if rows else [pyarrow.RecordBatch.from_pylist([], file.schema_arrow)]
+            yield from map(_from_arrow, empty or file.iter_batches(1 << 15))
+
+    return Table(name, chunks, geometry, about), rows
+
+
+def _from_arrow(batch: Any) -> Mapping[str, NDArray[Any]]:
+    def flat(array: Any) -> NDArray[Any]:
+        shape = [len(array)]
+        while pyarrow.types.is_fixed_size_list(array.type):
+            shape.append(array.type.list_size)
+            array = array.flatten()
+        values = array.to_numpy(zero_copy_only=False)
+        return np.reshape(values.astype(bytes) if values.dtype == object else values, shape)
+
+    return {name: flat(batch[name]) for name in batch.schema.names}
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    with reading(path) as stream:
+        try:
+            yield pyarrow.parquet.ParquetFile(stream)
+        except (pyarrow.ArrowException, KeyError, TypeError, ValueError):
+            raise InputError(f"{path} is damaged, or Tilery did not write it; remove it") from None

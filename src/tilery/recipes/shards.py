@@ -1,0 +1,174 @@
+"""Jobs that split into *parts*: independent tasks that each leave one Parquet file in a folder.
+
+A part is renamed into place only when whole, and says inside which job and which part it is. So any
+executor can make parts in any order, a second run makes only those that are missing, and a merge
+can tell when the set is wrong. A *shard* i/n is every nth part, for batch queues.
+"""
+
+import hashlib
+import json
+import re
+import threading
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError, Executor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+from tilery import formats, recipes
+from tilery._parallel import run_shards
+from tilery._progress import progress
+from tilery._values import brief
+from tilery.errors import InputError, WriteError
+from tilery.formats.embedded import read_recipe
+from tilery.formats.files import TEMPORARY
+from tilery.model.table import Columns, Table
+from tilery.recipes.base import Recipe, Result
+
+#: How jobs are split. Parts of different versions are never mixed.
+SPLIT_VERSION = 1
+
+#: Called now and then by a long part; it raises if the run has been stopped.
+Check = Callable[[], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sharded(Recipe):
+    """A recipe whose result is made from its parts' tables, taken in order."""
+
+    #: Whether an output named `*.parquet` is the folder of parts itself.
+    partitioned: ClassVar[bool] = False
+
+    @abstractmethod
+    def parts(self) -> Sequence[Callable[[Check], Table]]:
+        """Return a function for each part. The split depends on the recipe alone."""
+
+    @abstractmethod
+    def merged(self, table: Table, rows: Sequence[int]) -> Result:
+        """Make the result from all the parts' rows, given also how many each part has."""
+
+
+def as_shard(value: object) -> tuple[int, int]:
+    """Read `i/n`, with i from 1 to n."""
+    found = re.fullmatch(r"\s*(\d{1,9})\s*(?:/|of)\s*(\d{1,9})\s*", str(value))
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise InputError(f"a shard is i/n with i from 1 to n, such as 1/8, not {brief(value)}")
+    return int(found[1]), int(found[2])
+
+
+def make_parts(
+    recipe: Sharded, folder: Path, executor: Executor | None = None, shard: str = "1/1"
+) -> int:
+    """Write those of a shard's parts that `folder` lacks, and count them.
+
+    An executor's workers write the files themselves, so they must all see the folder.
+    """
+    first, step = as_shard(shard)
+    stored, folder = json.dumps(recipe.to_json()), folder.expanduser().absolute()
+    wanted = range(first - 1, len(_split(stored)), step)
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise WriteError(
+            f"cannot make the folder {folder}: {error.strerror}; choose another"
+        ) from None
+    done = _survey([folder], _job(stored))
+    waiting = [number for number in wanted if number not in done]
+    stopped = threading.Event()
+    work = partial(_write_part, stored, folder, None if executor else stopped)
+    finished = run_shards(
+        work, waiting, executor, ahead=4096 if executor else None, stop=stopped.set
+    )
+    with progress(len(waiting), "parts") as advance, closing(finished):
+        for path in finished:
+            if not path.exists():
+                raise WriteError(f"the workers do not share {folder}; choose a folder that they do")
+            advance(1)
+    if step == 1:  # the job is whole, so these were left by workers that were killed
+        for abandoned in folder.glob(TEMPORARY.format("*")):
+            abandoned.unlink(missing_ok=True)
+    return len(waiting)
+
+
+def merge(folders: Sequence[Path]) -> Result:
+    """Make a job's result from its parts, unless any is missing, repeated or from another job."""
+    from tilery.formats.parquet import read_table
+
+    if not (files := [*_files(folders)]):
+        raise InputError(f"{folders[0]} holds no parts; name the folder that the shards wrote to")
+    recipe = recipes.from_json(read_recipe(files[0]))
+    if not isinstance(recipe, Sharded):
+        raise InputError(f"{files[0]} is not a part of any job; move it out of the folder")
+    stored = json.dumps(recipe.to_json())
+    found, count = _survey(folders, _job(stored)), len(_split(stored))
+    if missing := [str(number + 1) for number in range(count) if number not in found]:
+        listed = ", ".join(missing[:8]) + ", ..." * (len(missing) > 8)
+        raise InputError(
+            f"{len(missing):,} of {count:,} parts are missing ({listed}); run their shards again"
+        )
+    tables, rows = zip(*(read_table(found[number]) for number in range(count)), strict=True)
+
+    def chunks() -> Iterator[Columns]:
+        return (chunk for table in tables for chunk in table.chunks())
+
+    about = {key: value for key, value in tables[0].about.items() if key != "part"}
+    result = recipe.merged(replace(tables[0], chunks=chunks, about=about), rows)
+    return replace(result, inputs=(*result.inputs, *files))
+
+
+def _job(stored: str) -> str:
+    return hashlib.sha256(f"{SPLIT_VERSION} {stored}".encode()).hexdigest()[:16]
+
+
+@lru_cache(maxsize=4)
+def _split(stored: str) -> Sequence[Callable[[Check], Table]]:
+    recipe = recipes.from_json(json.loads(stored))
+    assert isinstance(recipe, Sharded)
+    return recipe.parts()
+
+
+def _write_part(stored: str, folder: Path, stopped: threading.Event | None, number: int) -> Path:
+    def check() -> None:
+        if stopped and stopped.is_set():
+            raise CancelledError
+
+    table = _split(stored)[number](check)
+
+    def chunks() -> Iterator[Columns]:
+        for chunk in table.chunks():
+            check()
+            yield chunk
+
+    about = {**table.about, "part": {"job": _job(stored), "number": number}}
+    path = folder / f"part-{number + 1:06}.parquet"
+    formats.save(
+        {"table": lambda: replace(table, chunks=chunks, about=about)}, path, json.loads(stored)
+    )
+    return path
+
+
+def _files(folders: Iterable[Path]) -> Iterator[Path]:
+    for folder in folders:
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder; name the one that the shards wrote to")
+        yield from sorted(
+            path for path in folder.glob("[!._]*") if path.suffix.lower() == ".parquet"
+        )
+
+
+def _survey(folders: Iterable[Path], job: str) -> dict[int, Path]:
+    """Find each part of `job` in some folders, which must hold no other."""
+    from tilery.formats.parquet import read_table
+
+    found: dict[int, Path] = {}
+    for path in _files(folders):
+        part: Any = read_table(path)[0].about.get("part")
+        if not isinstance(part, Mapping) or part.get("job") != job:
+            raise InputError(f"{path} is from another job; give each job a folder of its own")
+        if part["number"] in found:
+            raise InputError(f"{path} repeats {found[part['number']]}; remove one of them")
+        found[part["number"]] = path
+    return found
