@@ -28,6 +28,15 @@ def test_the_main_job_compiles_once_and_says_so(tmp_path):
     assert Path("a.svg").read_bytes() == Path("b.svg").read_bytes()
 
 
+def test_a_damaged_cache_is_replaced(tmp_path):
+    code = "from tilery._random import draw; print(draw(1, 2), len(draw.stats.cache_hits))"
+    value, _ = python(code, NUMBA_CACHE_DIR=str(tmp_path)).stdout.split()
+    for index in tmp_path.rglob("*.nbi"):
+        index.write_bytes(index.read_bytes()[:-20])
+    for hits in "01":
+        assert python(code, NUMBA_CACHE_DIR=str(tmp_path)).stdout.split() == [value, hits]
+
+
 def test_editing_a_helper_in_another_file_refreshes_its_callers(tmp_path):
     helper = "from tilery._jit import helper\n@helper\ndef value(): return {}"
     caller = (

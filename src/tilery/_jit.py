@@ -62,9 +62,16 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         # Numba would first import its whole compiler, and SciPy, which is half of a short run.
         # Machine code needs only the runtime.
         rtsys.initialize(context)
-        with suppress(OSError):
+        try:
             return self._load_overload(signature, context)
-        return None
+        except Exception:  # damaged, or left by a release whose types no longer unpickle
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(OSError):  # a full disk is no reason to fail a job
+            super().save_overload(signature, compiled)
 
 
 @cache

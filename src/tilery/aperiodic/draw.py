@@ -13,7 +13,7 @@ from tilery.aperiodic.fills import Classes, Fills, Mosaic, spread
 from tilery.aperiodic.patch import Patch
 from tilery.aperiodic.sheet import Sheet
 from tilery.errors import InputError, LimitError
-from tilery.model.colour import DEFAULT_PALETTE, INK, WHITE, Colour, as_palette
+from tilery.model.colour import DEFAULT_PALETTE, INK, WHITE, Colour, as_palette, lightness
 from tilery.model.curve import Curve
 from tilery.model.scene import Label, Layer, Placements, Scene, Shape, Stroke
 
@@ -106,16 +106,20 @@ class _Drawing:
         """Draw the edges between supertiles of `level`, bolder the higher their `rank`."""
         from tilery.aperiodic.supertiles import borders
 
+        outlines, poses = self.world.projection.outlines, self.world.poses
+        steps = np.roll(outlines, -1, axis=1) - outlines
+        kinds = np.dstack([steps, [pose.marks for pose in poses]])
+        distinct, numbers = np.unique(kinds.reshape(-1, 3), axis=0, return_inverse=True)
         shapes = [
-            [self.edges.along(start, end, mark)] if start != end else []
-            for pose in self.world.poses
-            for ring in [pose.outline @ np.array([1, 1j])]
-            for start, end, mark in zip(ring, np.roll(ring, -1), pose.marks, strict=True)
+            [self.edges.along(0, x + 1j * y, int(m))] if x or y else [] for x, y, m in distinct
         ]
 
         def place(patch: Patch) -> Placements:
-            rows, edges = np.nonzero((levels := borders(patch)) >= level)
-            return Placements.of(patch.poses[rows] * levels.shape[1] + edges, patch.xy[rows])
+            rows, edges = np.nonzero(borders(patch) >= level)
+            which = patch.poses[rows], edges
+            return Placements.of(
+                numbers.reshape(kinds.shape[:2])[which], patch.xy[rows] + outlines[which]
+            )
 
         stroke = Stroke(INK, self.size * 0.075 * 1.9**rank)
         return self._layer(f"supertiles {level}", shapes, place, stroke)
@@ -151,8 +155,8 @@ class _Drawing:
         for patch in self.sheet.chunks():
             if len(labels) + len(patch) > MAX_LABELS:
                 raise LimitError(f"over {MAX_LABELS:,} tiles are too many to label; use fewer")
-            channels = self.fills(patch).astype(">u4").view(np.uint8).reshape(-1, 4)
-            inks = np.where(channels @ [0.3, 0.6, 0.1, -1] < -130, WHITE, INK).tolist()
+            dark = (fill & 0x80 and lightness(fill) < 0.5 for fill in self.fills(patch).tolist())
+            inks = [WHITE if is_dark else INK for is_dark in dark]
             places = self.sheet.view(patch.centres).tolist()
             for text, (x, y), ink in zip(patch.addresses.tolist(), places, inks, strict=True):
                 labels.append(Label(text, x, y, self.size / max(6, len(text)), ink))

@@ -104,10 +104,12 @@ class Projection:
     def poses(self) -> list[Pose]:
         rules, ring = self.rules, self.rules.ring
         angles = range(0, ring.turns, rules.turn_step)
+        uneven = float(self.a) != float(self.b)
         lying = [(leaf, turn) for leaf in self.hierarchy.leaves for turn in angles]
         return [
             Pose(
-                shape=(tile := rules.prototiles[leaf.child.kind]).name,
+                shape=(tile := rules.prototiles[leaf.child.kind]).name
+                + " with a and b swapped" * (uneven and leaf.child.turn % 2),
                 kind=rules.kinds[leaf.parent],
                 number=leaf.number,
                 angle=(leaf.child.turn + turn) * 360 // ring.turns % 360,

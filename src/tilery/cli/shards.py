@@ -60,7 +60,7 @@ def spread(
     shard: str | None,
     parts: Path | None,
 ) -> None:
-    """Run a job `directly`, or else by way of a folder of parts, and then `finish` what they make."""
+    """Run a job `directly`, or else through a folder of parts, and `finish` what they make."""
     if recipe.partitioned and parts is None:
         parts = next((path for path in outputs if path.suffix.lower() == ".parquet"), None)
         outputs = [path for path in outputs if path is not parts]

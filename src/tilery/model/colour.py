@@ -58,6 +58,22 @@ def hex_colour(colour: Colour) -> str:
     return f"#{colour:08x}".removesuffix("ff")
 
 
+def mix(colour: Colour, other: Colour, share: float) -> Colour:
+    """Move a colour some way towards another, keeping its opacity.
+
+    >>> hex_colour(mix(0x000000FF, WHITE, 0.2))
+    '#333333'
+    """
+    pairs = zip(colour.to_bytes(4)[:3], other.to_bytes(4)[:3], strict=True)
+    return int.from_bytes(bytes([*(round(a + (b - a) * share) for a, b in pairs), colour & 0xFF]))
+
+
+def lightness(colour: Colour) -> float:
+    """Say how light a colour looks, from 0 to 1."""
+    red, green, blue, _ = colour.to_bytes(4)
+    return (0.3 * red + 0.59 * green + 0.11 * blue) / 255
+
+
 def as_palette(value: object) -> tuple[Colour, ...]:
     """Read the name of a palette, or a list of colours."""
     if isinstance(value, str):
