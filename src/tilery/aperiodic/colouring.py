@@ -68,8 +68,9 @@ class Colouring:
 
     def tints(self, positions: Integers, poses: Integers, anchor: Sequence[int] = ()) -> Integers:
         """Read many tints from positions that are measured from `anchor`."""
-        shifts = (positions @ np.array(self.weights) + self.shift(anchor)) % 3
-        return np.asarray(COMPOSE[shifts, self.biases[poses]])
+        terms = (weight * positions[..., i] for i, weight in enumerate(self.weights) if weight)
+        shifts = sum(terms, self.shift(anchor))
+        return np.asarray(COMPOSE[shifts - shifts // 3 * 3, self.biases[poses]])  # faster than %
 
     def colours(self, tints: Integers, poses: Integers, paths: Paths) -> NDArray[np.uint8]:
         """Colour tiles, given at least the first `depth` slots of their paths."""

@@ -7,6 +7,8 @@ Kernels measure everything from that anchor, so the plane has no edge.
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import count
+from operator import sub
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,36 +48,27 @@ class _Far(NamedTuple):
 def find_frame(ancestry: Ancestry, projection: Projection, origin: Origin, reach: float) -> Frame:
     """Find supertiles that cover `reach` round `origin`. The anchor depends on the origin alone."""
     distance = max(abs(float(part)) for part in origin)
-    if distance:  # the descent to the anchor passes through every level anyway
-        reach = 2 * projection.reach
-    level, clearance = _covering_ancestor(ancestry, projection, distance * (1 + 1e-9) + reach)
-    roots = [_Far(*ancestry.ancestor(level), b"")]
-    if level > projection.top:
-        roots = _descend(projection, roots, level, projection.top, origin, reach)
-        level = projection.top
-    elif not distance:
-        reach = clearance
+    level = min(max(projection.level_of(2 * reach), 2 * projection.fine_depth), projection.top)
+    top = _covering_level(ancestry, projection, distance * (1 + 1e-9) + reach, level)
+    roots = _descend(projection, [_Far(*ancestry.ancestor(top), b"")], top, level, origin, reach)
     anchor = _descend(projection, roots, level, -1, origin, 0)[0].at if distance else (0, 0, 0, 0)
-    nodes = [
-        (*(p - q for p, q in zip(at, anchor, strict=True)), state, 0) for state, at, _ in roots
-    ]
-    above = np.array([list(root.above) for root in roots], np.uint8)
+    nodes = [(*map(sub, at, anchor), state, 0) for state, at, _ in roots]
+    # That ancestor surely covers the frame, but a lower one may turn out to.
+    below = ancestry.path(level + 1)
+    depth = max(len(ancestry.cut(below + root.above, level + 1)) for root in roots)
+    above = np.array([[*root.above[: depth - level - 1]] for root in roots], np.uint8)
     plane = projection.plane(anchor, origin)
     return Frame(origin, reach, anchor, plane, level, np.array(nodes, NODE), above)
 
 
-def _covering_ancestor(
-    ancestry: Ancestry, projection: Projection, distance: float
-) -> tuple[int, float]:
-    """Find an ancestor whose outline stays over `distance` from (0, 0), and say how far."""
-    level = max(projection.level_of(4 * distance), 2 * projection.fine_depth)
-    while True:
+def _covering_level(ancestry: Ancestry, projection: Projection, distance: float, least: int) -> int:
+    """Find an ancestor whose outline stays over `distance` from (0, 0), along either axis."""
+    for level in count(max(projection.level_of(4 * distance), least)):
         state, at = ancestry.ancestor(level)
         slide = [fixed / _ONE for fixed in projection.fixed(at)] * 2
-        gaps = (projection.rim(level, state) + slide) * (1, 1, -1, -1)
-        if (clearance := float(gaps.max(1).min())) > distance:
-            return level, clearance
-        level += 1
+        if ((projection.rim(level, state) + slide) * (1, 1, -1, -1)).max(1).min() > distance:
+            break
+    return level
 
 
 def _descend(

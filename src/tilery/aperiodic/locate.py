@@ -27,6 +27,7 @@ from tilery.aperiodic.nodes import (
 from tilery.aperiodic.projection import Projection
 
 _CELLS = 24
+_NEARBY = 3
 _MAP = np.dtype(
     [
         ("x0", np.float64),
@@ -55,7 +56,7 @@ def locate(points: Floats, frame: Frame, projection: Projection) -> tuple[Nodes,
     """Find the tile under each of (n, 2) `points`, which the frame must cover, and its path."""
     maps, members = _atlas(projection, frame.level)
     tiles, paths = np.empty(len(points), NODE), np.empty((len(points), frame.depth), np.uint8)
-    stack, ring = np.empty(frame.level + 2, NODE), np.empty((1, *projection.outlines.shape[1:]))
+    stack, ring = np.empty(frame.level + 1, NODE), np.empty((1, *projection.outlines.shape[1:]))
     outlines, plane = projection.outlines, frame.plane
     _search(
         points, frame.roots, frame.above, maps, members, outlines, plane, stack, ring, tiles, paths
@@ -112,37 +113,36 @@ def _search(
     top = len(maps) - 1
     for i in range(len(points)):
         x, y, tile = points[i, 0], points[i, 1], tiles[i]
-        root, level = -1, top + 1
+        # Points often come in runs, so first try the small supertile that held the last one.
+        ceiling = _NEARBY if i else -1
+        root, level, entering = -1, _NEARBY, True
         while True:
-            if level > top:
-                root += 1
+            if level > ceiling:
+                root, level, ceiling, entering = root + 1, top, top, True
                 assert root < len(roots), "the frame does not cover the point"
                 stack[top] = roots[root]
-                node = stack[top]
+            node = stack[level]
+            if entering:
+                chart = maps[level, np.uintp(node.state)]
+                column = (x - estimate(plane.x, node.xu, node.xv) - chart.x0) * chart.x_scale
+                row = (y - estimate(plane.y, node.yu, node.yv) - chart.y0) * chart.y_scale
+                on_chart = (column >= 0) & (column < _CELLS) & (row >= 0) & (row < _CELLS)
+                node.mark = chart.children[np.uintp(column), np.uintp(row)] if on_chart else 0
+            if node.mark == 0:
+                level, entering = level + 1, False
+                continue
+            number = np.uintp(node.mark >> _NEXT)
+            node.mark = _LISTS[np.uintp(node.mark & (1 << _NEXT) - 1) ^ np.uintp(1) << number]
+            member = members[level, np.uintp(node.state), number]
+            child = stack[level - 1] if level else tile
+            slide(child, node, member)
+            child.state, paths[i, level] = member.state, member.mark
+            entering = level > 0
+            if entering:
+                level -= 1
             else:
-                parent = stack[level]
-                if parent.mark == 0:
-                    level += 1
-                    continue
-                number = np.uintp(parent.mark >> _NEXT)
-                member = members[level, np.uintp(parent.state), number]
-                parent.mark = _LISTS[
-                    np.uintp(parent.mark & (1 << _NEXT) - 1) ^ np.uintp(1) << number
-                ]
-                paths[i, level] = member.mark
-                node = stack[level - 1] if level else tile
-                slide(node, parent, member)
-                node.state = member.state
-                if level == 0:
-                    trace(tile, outlines, plane, ring, 0)
-                    if encloses(ring, x, y):
-                        break
-                    continue
-            level -= 1
-            chart = maps[level, np.uintp(node.state)]
-            column = (x - estimate(plane.x, node.xu, node.xv) - chart.x0) * chart.x_scale
-            row = (y - estimate(plane.y, node.yu, node.yv) - chart.y0) * chart.y_scale
-            on_chart = (column >= 0) & (column < _CELLS) & (row >= 0) & (row < _CELLS)
-            node.mark = chart.children[np.uintp(column), np.uintp(row)] if on_chart else 0
-        for k in range(above.shape[1]):
-            paths[i, top + 1 + k] = above[root, k]
+                trace(tile, outlines, plane, ring, 0)
+                if encloses(ring, x, y):
+                    break
+        for k in range(ceiling + 1, paths.shape[1]):
+            paths[i, k] = paths[i - 1, k] if root < 0 else above[root, k - top - 1]

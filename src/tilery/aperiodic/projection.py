@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from tilery.aperiodic.hierarchy import Hierarchy
 from tilery.aperiodic.nodes import NODE, QUANTUM_BITS, Axis, Floats, Nodes, Plane, positions
 from tilery.aperiodic.ring import PRECISION, Integers, Surd
-from tilery.aperiodic.rules import Piece
+from tilery.aperiodic.rules import Piece, Rules
 
 Origin = tuple[int | Fraction, int | Fraction]
 
@@ -210,20 +210,30 @@ class Projection:
 
     def _rim(self, level: int, state: int) -> Floats:
         """(n, 4): boxes that between them hold the whole outline of a supertile."""
-        turns, width = self.hierarchy.turns, self.hierarchy[level].slots.shape[1]
-        kind = state // turns
-        exposed = {(0, kind, side) for side in range(len(self.rules.to_cells[kind].boundary))}
-        for _ in range(self.fine_depth):
-            exposed = {
-                (row * width + piece.child, parent.children[piece.child].kind, piece.side)
-                for row, kind, side in exposed
-                for parent in [self.rules.to_cells[kind]]
-                for piece in parent.boundary[side]
-                if isinstance(piece, Piece)
-            }
-        boxes = self.descendants(level, self.fine_depth)[state, list({row for row, *_ in exposed})]
+        depth = self.fine_depth * 3 // 2
+        states, xy = np.array(state), np.zeros(2)
+        for down, numbers in enumerate(
+            _outermost(self.rules, state // self.hierarchy.turns, depth)
+        ):
+            xy = xy + self.offsets(level - down)[states, numbers]
+            states = self.hierarchy[level - down].states[states, numbers]
         # Across a spur, the outline can follow a tile of the next cell in.
-        return np.asarray(boxes + 2 * self.diameter * _OUTWARD)
+        boxes = self.bounds(level - depth)[states] + 2 * self.diameter * _OUTWARD
+        return np.asarray(boxes + np.tile(xy, 2))
+
+
+@cache
+def _outermost(rules: Rules, kind: int, depth: int) -> NDArray[np.intp]:
+    """(depth, n): the children to go down by, to reach each descendant on a supertile's outline."""
+    sides = {((), kind, side) for side in range(len(rules.to_cells[kind].boundary))}
+    for _ in range(depth):
+        sides = {
+            ((*route, piece.child), rules.to_cells[parent].children[piece.child].kind, piece.side)  # type: ignore[misc]
+            for route, parent, side in sides
+            for piece in rules.to_cells[parent].boundary[side]
+            if isinstance(piece, Piece)
+        }
+    return np.array(sorted({route for route, *_ in sides})).T
 
 
 def project(hierarchy: Hierarchy, a: Surd, b: Surd) -> Projection:

@@ -234,7 +234,7 @@ class World(Generic[P]):
         reach += MARGIN * self.projection.diameter
         frame = self._frames.get(origin)
         if frame is None or frame.reach < reach:
-            frame = find_frame(self.ancestry, self.projection, origin, reach)
+            frame = find_frame(self.ancestry, self.projection, origin, 1.25 * reach)
             kept = self._frames if len(self._frames) < _FRAMES_KEPT else {}
             self._frames = {**kept, origin: frame}
         return frame
