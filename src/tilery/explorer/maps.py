@@ -23,7 +23,7 @@ from tilery.wang.scheme import Scheme
 from tilery.wang.terrain import label_of
 
 #: Built-in art is drawn this large, to stay sharp when the page zooms in.
-_ART_PIXELS = 96
+_ART_PIXELS = 64
 _MAX_SPRITE_PIXELS = 2**24
 _SQUARES = {"across": (1, 0), "down": (0, -1)}
 

@@ -1,6 +1,7 @@
 """The actions of the aperiodic view."""
 
 import math
+from bisect import bisect_left
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from tilery._values import as_float, as_parts
 from tilery.aperiodic.edges import Edges
 from tilery.aperiodic.fills import spread
+from tilery.aperiodic.projection import Projection
 from tilery.aperiodic.supertiles import supertiles
 from tilery.aperiodic.tile import Tile
 from tilery.aperiodic.world import World
@@ -33,25 +35,26 @@ def window(job: Job) -> dict[str, object]:
     box, projection = Box(*recipe.box or ()), world.projection
     width = as_float(job.arguments.get("width", 1000), "the width", 1, 1e5)
     margin = as_float(job.arguments.get("margin", 0), "the margin", 0, 0.5)
-    tiles = world.view(box, recipe.origin, "overlap")[0].estimate()
+    tiles = world.view(box, (0, 0), "overlap")[0].estimate()  # which is the same from any origin
     tile_pixels = projection.mean_area**0.5 * width / box.width
     across, up = margin * box.width, margin * box.height
     page = Box(box.x0 - across, box.y0 - up, box.x1 + across, box.y1 + up)
     level, edges = None, (float(projection.a), float(projection.b))
+    highest = projection.top - 2 * projection.fine_depth - _rise(projection) - 1
     if tiles <= MAX_TILES and tile_pixels >= _LEAST_TILE_PIXELS:
         legible = recipe.labels and tile_pixels >= _LEAST_LABELLED_PIXELS
         near = replace(recipe, box=page, pixels=None, labels=legible, method="bulk")
         scene = view(near.run(), "scene")
     else:
         least = max((_LEAST_SUPERTILE_PIXELS / tile_pixels) ** 2, 5 * tiles / MAX_TILES)
-        level = next(n for n in range(projection.top + 9) if projection.tiles_in(n) >= least)
+        level = bisect_left(range(highest + 1), least, key=projection.tiles_in)
         scene = _from_afar(recipe, world, page, level)
     return {
         "scene": scene_message(scene),
         "tiles": float(tiles),
         "level": level,
         "edges": None if world.rules.parity_of_a is None else edges,
-        "widest": projection.extent(projection.top - 4 * projection.fine_depth),
+        "least_scale": 4 * _LEAST_SUPERTILE_PIXELS / _width(projection, highest),
         **exports(job),
     }
 
@@ -68,11 +71,18 @@ def _opened(job: Job) -> tuple[PatchRecipe, World[Any]]:
     return recipe, recipe.world()
 
 
+def _width(projection: Projection, level: int) -> float:
+    return math.sqrt(projection.mean_area * projection.tiles_in(level))
+
+
+def _rise(projection: Projection) -> int:
+    """Count the levels that make supertiles nearly three times as wide."""
+    return round(math.log(2.7, projection.growth))
+
+
 def _from_afar(recipe: PatchRecipe, world: World[Any], page: Box, level: int) -> Scene:
     """Draw supertiles, coloured by kind, under the borders of some that are a few times wider."""
-    projection, style = world.projection, recipe.style()
-    rise = round(math.log(2.7, projection.growth))
-    width = (projection.mean_area * projection.tiles_in(level)) ** 0.5
+    style, rise, width = recipe.style(), _rise(world.projection), _width(world.projection, level)
 
     def layer(above: int, line: float) -> Layer:
         # Both layers join the corners of the same small supertiles, so their lines coincide.

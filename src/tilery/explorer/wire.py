@@ -18,7 +18,7 @@ _ALIGNMENT = 8
 def pack(message: Mapping[str, object]) -> bytes:
     """Encode a message.
 
-    >>> pack({"n": np.uint8([7])})[4:].split()[0]
+    >>> pack({"n": np.uint8([7])})[4:-8]
     b'{"n":{"array":"uint8","start":0,"length":1}}'
     """
     arrays = bytearray()

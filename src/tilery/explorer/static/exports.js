@@ -6,7 +6,7 @@ import { button, byId, capitalised, fill, h } from "./dom.js";
 export function showExports(view) {
   const { output = "", command = "", python = "" } = view.reply ?? {};
   byId("export").disabled = !view.reply || view.stale;
-  byId("strip").textContent = command;
+  if (byId("strip").textContent !== command) byId("strip").textContent = command;
   if (!byId("exports").open) return;
   byId("command").textContent = command;
   byId("python").textContent = python;

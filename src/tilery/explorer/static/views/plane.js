@@ -168,7 +168,7 @@ export class Plane extends View {
     const reply = await this.ask("window", { added, margin, width: camera.width });
     this.backdrop.add(await paint(reply.scene, reply.scene.box, camera, {}), subject);
     if (reshaped) Object.assign(this.camera, { origin: camera.origin, x: camera.x, y: camera.y });
-    this.camera.limits = [camera.width / reply.widest, SCALES.closest];
+    this.camera.limits = [reply.least_scale, SCALES.closest];
     [this.reply, this.#drawn] = [reply, values];
     const tiles = Number(reply.tiles.toPrecision(2));
     const many = tiles < 1e9 ? figure(tiles) : tiles.toExponential(1).replace("e+", " × 10^");

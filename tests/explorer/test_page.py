@@ -1,0 +1,304 @@
+"""The page in Chromium, used as a person would use it."""
+
+import io
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+import tilery
+from tilery.explorer import uploads
+
+#: In milliseconds. A first run compiles its kernels on the way.
+PATIENCE = 25_000
+VIEWS = ["plane", "plan", "cut", "terrain", "maze", "board", "creature", "zoo"]
+expect.set_options(timeout=PATIENCE)
+
+
+class Visit:
+    """A tab, and what a person does in it."""
+
+    def __init__(self, page, url):
+        self.page, self.url, self.errors = page, url, []
+        self.card, self.caption = page.locator("#card"), page.locator("#caption")
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        page.on("request", self._note_strangers)
+
+    def _note_strangers(self, request):
+        if not request.url.removeprefix("blob:").startswith(self.url):
+            self.errors.append(request.url)
+
+    def open(self, link):
+        self.page.goto("about:blank")
+        self.page.goto(f"{self.url}#{link}")
+        self.settle()
+
+    def settle(self):
+        """Wait for the picture, and then for its link."""
+        self.page.wait_for_selector("#stage[aria-busy=false]")
+        self.page.wait_for_timeout(200)
+        self.page.wait_for_selector("#stage[aria-busy=false]")
+
+    def expect_link(self, name, pattern):
+        """Wait for the page's link to hold a value."""
+        expect(self.page).to_have_url(re.compile(f"[?&]{name}={pattern}(&|$)"))
+
+    def control(self, label):
+        return self.page.locator("#panel").get_by_label(label, exact=True)
+
+    def type(self, label, text):
+        self.control(label).fill(text)
+        self.control(label).press("Enter")
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def at(self, right=0, down=0):
+        """Find a point on screen, from the middle of the picture."""
+        box = self.page.locator("#canvas").bounding_box()
+        return box["x"] + box["width"] / 2 + right, box["y"] + box["height"] / 2 + down
+
+    def drag(self, start, end):
+        self.page.mouse.move(*self.at(*start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.at(*end), steps=3)
+        self.page.mouse.up()
+
+    def pixels(self):
+        self.settle()
+        return np.asarray(Image.open(io.BytesIO(self.page.locator("#canvas").screenshot())), int)
+
+    def refusal(self, label):
+        """Return the message that a control is described by. The browser logs its status too."""
+        expect(self.control(label)).to_have_attribute("aria-invalid", "true")
+        described = self.control(label).get_attribute("aria-describedby").split()[-1]
+        self.errors[:] = [error for error in self.errors if "status of 422" not in error]
+        return self.page.locator(f"#{described}").inner_text()
+
+    def download_equals_the_commands_output(self, cli, extension):
+        self.settle()
+        self.press("Export")
+        with self.page.expect_download() as download:
+            self.press(extension.upper())
+        expect(self.page.locator("#command")).to_contain_text(download.value.suggested_filename)
+        cli(*shlex.split(self.page.locator("#command").text_content())[1:])
+        made = Path(download.value.suggested_filename).read_bytes()
+        assert Path(download.value.path()).read_bytes() == made
+        self.press("Close")
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"))
+
+
+@pytest.fixture
+def visit(browser, server, request):
+    options = getattr(request, "param", {"viewport": {"width": 1200, "height": 700}})
+    with browser.new_context(**options) as context:
+        yield (visit := Visit(context.new_page(), server.url))
+    assert not visit.errors
+
+
+def test_the_plane_moves_by_mouse_and_keys_and_its_link_restores_it(visit, cli):
+    visit.open("plane?view=0,0,10")
+    visit.drag((0, 0), (100, 50))
+    visit.expect_link("view", "-10,5,10")
+    visit.page.keyboard.press("ArrowRight")
+    visit.expect_link("view", "-6,5,10")
+    visit.page.mouse.move(*visit.at())
+    visit.page.mouse.wheel(0, -200)
+    visit.expect_link("view", "-6,5,16.487")
+
+    visit.control("Hat").check()
+    visit.control("Garden").check()
+    visit.control("Edge shape").select_option("wave")
+    visit.press("Level 1")
+    visit.type("Seed", "7")
+    visit.expect_link("seed", "7")
+    visit.download_equals_the_commands_output(cli, "svg")
+    before = visit.pixels()
+    visit.open(visit.page.url.partition("#")[2])
+    assert (abs(visit.pixels() - before).max(axis=2) > 100).mean() < 0.03
+    expect(visit.control("Garden")).to_be_checked()
+
+
+def test_the_canvas_shows_what_the_png_does(visit, cli):
+    visit.open("plane?family=spectre&profile=jigsaw&view=3,2,40")
+    shown = visit.pixels()[..., :3]
+    height, width, _ = shown.shape
+    command = shlex.split(visit.page.locator("#strip").text_content())[1:-1]
+    cli(*command, "a.png", "--pixels", f"{width}x{height}")
+    saved = np.asarray(Image.open("a.png").convert("RGB"), int)
+    assert (abs(shown - saved)[:-130].max(axis=2) > 100).mean() < 0.01
+
+
+def test_a_tile_tells_its_address_and_any_address_can_be_visited(visit):
+    world = tilery.tiling("spectre")
+    visit.open("plane?view=3.5,2,20")
+    visit.page.mouse.click(*visit.at())
+    tile = world.tile_at(3.5, 2)
+    expect(visit.card.locator(".headline")).to_have_text(tile.address)
+    expect(visit.card.get_by_label("Ancestors")).to_contain_text(tile.supertile(0).kind)
+    visit.press(beside := tile.neighbour(0)[0].address)
+    expect(visit.card.locator(".headline")).to_have_text(beside)
+
+    far = world.tile_at(0, 0, origin=(10**40, -(10**40)))
+    visit.type("Go to an address", far.address.lower())
+    visit.expect_link("origin", origin := "{},{}".format(*far.nearby))
+    # Reshaping moves that tile by about 10⁴⁰, and the view goes with it.
+    visit.control("Tile(a, b)").fill("30")
+    visit.expect_link("origin", f"(?!{origin})[-,0-9]+")
+    visit.press("Close the details")
+    visit.page.locator("#canvas").press("Enter")
+    expect(visit.card.locator(".headline")).to_have_text(far.address)
+
+
+def test_far_out_supertiles_stand_in_for_tiles(visit):
+    visit.open("plane?view=0,0,4")
+    expect(visit.caption).to_have_text(re.compile(r"About [\d,]+ tiles$"))
+    for _ in range(2):
+        visit.press("Zoom out")
+    expect(visit.caption).to_contain_text("as supertiles of level")
+
+
+def test_an_error_is_shown_as_text_beside_its_cause(visit):
+    visit.open("plane")
+    visit.type("Seed", "<b>one</b>")
+    assert visit.refusal("Seed") == "The seed must be a number, not '<b>one</b>'."
+    expect(visit.page.locator("#export")).to_be_disabled()
+    visit.type("Seed", "2")
+    expect(visit.page.locator("#export")).to_be_enabled()
+    visit.type("Go to an address", "12345")
+    assert "is not a spectre address" in visit.refusal("Go to an address")
+
+
+def test_a_floor_from_a_size_or_a_file(visit, cli):
+    visit.open("plan?region=1x1m&effort=0.1")
+    visit.type("Size or corners", "2 x 1,5 m")
+    visit.type("Tile size", "35cm")
+    visit.type("Grout", "2mm")
+    visit.expect_link("grout", "2mm")
+    words = "plan spectre --region 2x1.5m --span 35cm --grout 2mm --effort 0.1"
+    whole, cut, slivers = re.search(
+        r"(\d+) whole tiles and (\d+) cut pieces, with (\d+) sliver", cli(*words.split()).output
+    ).groups()
+    expect(visit.card.locator(".tallies b")).to_have_text([whole, cut, slivers])
+    visit.download_equals_the_commands_output(cli, "pdf")
+
+    visit.page.get_by_role("link", name="Cut sheet").click()
+    expect(visit.card).to_contain_text("This sheet")
+    Path("my sheet.csv").write_text("0,0\n30,0\n30,20\n0,25")
+    visit.control("Or an outline").set_input_files("my sheet.csv")
+    assert "states no unit" in visit.refusal("Unit")
+    visit.control("Unit").select_option("cm")
+    expect(visit.caption).to_contain_text("300 mm x 250 mm")
+    visit.download_equals_the_commands_output(cli, "svg")
+
+
+def test_painting_terrain(visit, cli):
+    blank = "/".join(["0000000"] * 5)
+    visit.open(f"terrain?tileset=blob&colours=&terrain={blank}")
+    before = visit.pixels()
+    visit.drag((-110, 0), (110, 0))
+    visit.expect_link("terrain", "0000000/0000000/0011100/0000000/0000000")
+    assert (visit.pixels() != before).any(axis=2).mean() > 0.03
+    visit.control("Inspect").check()
+    visit.page.mouse.click(*visit.at())
+    expect(visit.card.locator(".sum")).to_have_text(
+        "0×1 + 0×2 + 1×4 + 0×8 + 0×16 + 0×32 + 1×64 + 0×128 = 68"
+    )
+    visit.download_equals_the_commands_output(cli, "png")
+    visit.press("Undo")
+    visit.expect_link("terrain", blank)
+
+
+def test_a_dropped_tile_set_is_restored_after_the_server_has_let_it_go(visit, cli, shared, server):
+    folder = shared / "wang/tilesets/desert"
+    text = (folder / "desert.tsx").read_text().replace('"Brick"', '"&lt;i&gt;Brick"')
+    Path("desert.tsx").write_text(text)
+    Path(image := "tmw_desert_spacing.png").write_bytes((folder / image).read_bytes())
+    visit.open("terrain?colours=2&terrain=00000/00000/00000")
+    visit.control("Or your own").set_input_files("desert.tsx")
+    assert image in visit.refusal("Or your own")
+    visit.control("Or your own").set_input_files(image)
+    visit.control("<i>Brick").check()
+    visit.settle()
+    visit.page.mouse.click(*visit.at())
+    visit.expect_link("terrain", "11111/11211/11111")
+    visit.download_equals_the_commands_output(cli, "png")
+
+    for n in range(uploads.MAX_HELD_BYTES // uploads.MAX_BYTES):
+        server.send("POST", "/api/upload", bytes([n]) * uploads.MAX_BYTES)
+    visit.open(visit.page.url.partition("#")[2])
+    expect(visit.caption).to_contain_text("4x2 map of 'Desert'")
+    visit.errors[:] = [error for error in visit.errors if "status of 409" not in error]
+
+
+def test_making_and_solving_a_maze(visit, cli):
+    visit.open("maze")
+    visit.type("Size", "7x5")
+    visit.control("Solve").check()
+    expect(visit.caption).to_contain_text(re.compile("7x5 maze.*Route from"))
+    visit.page.mouse.click(*visit.at())
+    expect(visit.card.locator(".sum b")).to_have_text(str(tilery.wang.maze((5, 7))[2, 3]))
+    visit.press("Goal here")
+    expect(visit.caption).to_contain_text("to 3,2")
+    visit.download_equals_the_commands_output(cli, "svg")
+
+
+def test_building_a_creature(visit, cli):
+    visit.open("board?tiles=&view=0,0,40")
+    for place, clicks in [((0, 0), 1), ((60, -35), 2), ((60, 35), 3)]:
+        visit.page.mouse.click(*visit.at(*place), click_count=clicks)
+    eye = tilery.palago.Creature.from_sum("4b+5c")
+    expect(visit.card).to_contain_text(re.compile(f"{eye.name}.*4b\\+5c.*{eye.contour}"))
+    visit.download_equals_the_commands_output(cli, "svg")
+    visit.page.mouse.click(*visit.at(), button="right")
+    expect(visit.caption).to_have_text("2 tiles, 0 creatures")
+    visit.type("Paste a creature", "lrrsrr")
+    expect(visit.card).to_contain_text(tilery.palago.Creature.parse("lrrsrr").name)
+
+
+def test_browsing_the_zoo(visit, cli):
+    visit.open("zoo?size=3")
+    visit.download_equals_the_commands_output(cli, "csv")
+    visit.page.mouse.click(*visit.at())
+    expect(visit.card).to_contain_text("4b+5c")
+    visit.control("Contour").check()
+    visit.download_equals_the_commands_output(cli, "svg")
+    visit.press("Put it on the board")
+    expect(visit.caption).to_have_text("3 tiles, 1 creature")
+
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "color_scheme": "dark"}
+
+
+@pytest.mark.parametrize("visit", [PHONE], indirect=True)
+def test_a_phone_pinches_and_every_view_fits_it_with_labelled_controls(visit):
+    visit.open("plane?view=0,0,10")
+    session = visit.page.context.new_cdp_session(visit.page)
+    for kind, spread in [("touchStart", [-30, 30]), ("touchMove", [-60, 60]), ("touchEnd", [])]:
+        points = [dict(zip("xy", visit.at(right), strict=True)) for right in spread]
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    visit.expect_link("view", "0,0,20")
+
+    for view in VIEWS:
+        visit.page.goto(f"{visit.url}#{view}?effort=0")
+        expect(visit.page.locator("body")).to_have_attribute("data-view", view)
+        visit.settle()
+        assert visit.page.evaluate("document.documentElement.scrollWidth") == 360
+        unnamed = r"- (textbox|combobox|slider|switch|radio|radiogroup|button)(?! \"|\w)"
+        assert not re.search(unnamed, visit.page.locator("body").aria_snapshot())
+
+    expect(visit.page.locator("html")).to_have_attribute("data-theme", "dark")
+    visit.press("Switch theme")
+    visit.page.reload()
+    expect(visit.page.locator("html")).to_have_attribute("data-theme", "light")
