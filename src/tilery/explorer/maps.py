@@ -30,15 +30,15 @@ _SQUARES = {"across": (1, 0), "down": (0, -1)}
 
 def maze(job: Job) -> dict[str, Any]:
     result = job.recipe.run()
-    return {**shown(job, result), "grid": _SQUARES, "indices": view(result, "grid").astype("i4")}
+    indices = view(result, "grid").astype(np.int32)
+    return {**shown(job, result), "grid": _SQUARES, "indices": indices}
 
 
 def terrain(job: Job) -> dict[str, Any]:
     """Autotile. Each cell is the number of one of `sprites`, or −1."""
     result = job.recipe.run()
-    cells, report = view(result, "tilemap").cells, result.report()
-    lines = list(result.describe(report))
-    return {"cells": cells.astype("i4"), "report": report, "lines": lines, **job.exports(result)}
+    cells = view(result, "tilemap").cells.astype(np.int32)
+    return {"cells": cells, "report": result.report(), **job.exports(result)}
 
 
 def sprites(job: Job) -> dict[str, Any]:
@@ -76,9 +76,9 @@ def sprites(job: Job) -> dict[str, Any]:
 
 def _brushes(tileset: TileSet) -> Iterator[dict[str, object]]:
     """Give each terrain, from the ground up, a character to stand for it in a map."""
-    painted = tileset.stacking
-    if painted and tileset.kind != "corner" and len(painted) == 1:
-        painted = sorted({0, *painted})
+    painted = sorted(tileset.stacking, key=bool)  # with no terrain at all as the ground
+    if len(painted) == 1 and painted[0]:
+        painted.insert(0, 0)
     for label, letter in zip(painted, ascii_letters, strict=False):
         name = tileset.label_name(label)
         spellings = [word for word in (str(label), name) if _means(tileset, word, label)]
@@ -86,9 +86,10 @@ def _brushes(tileset: TileSet) -> Iterator[dict[str, object]]:
             continue
         plain = [word for word in spellings if len(word) == 1 and word.isdigit()]
         solid = (tileset.tiles.patterns[:, USED[tileset.kind]] == label).all(axis=1)
+        likeliest = (solid * (1 + tileset.tiles.weights)).argmax()
         yield {
             "name": name,
-            "sprite": (solid * (1 + tileset.tiles.weights)).argmax() if solid.any() else None,
+            "sprite": likeliest if label and solid.any() else None,
             "colour": hex_colour(tileset.terrains[label - 1].colour) if label else None,
             "symbol": plain[0] if plain else letter,
             "legend": None if plain else f"{letter}={spellings[0]}",

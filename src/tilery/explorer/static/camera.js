@@ -84,7 +84,7 @@ export class Camera {
   /** Take up what `toString` wrote, and say whether it could be read. */
   restore(text = "") {
     const [x, y, scale] = text.split(",").map(Number);
-    const readable = [x, y, scale].every(Number.isFinite) && scale > 0;
+    const readable = [x, y, scale].every(Number.isFinite) && scale > 0 && scale <= this.limits[1];
     if (readable) Object.assign(this, { x, y, scale });
     return readable;
   }

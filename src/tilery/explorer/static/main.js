@@ -39,12 +39,11 @@ const shell = {
   present(view) {
     if (view !== stage.view || view !== opened.get(current)) return;
     byId("stage").ariaBusy = String(view.busy > 0);
-    document.body.classList.toggle("stale", Boolean(view.stale));
+    document.body.classList.toggle("stale", view.stale);
     if (byId("caption").textContent !== view.caption) byId("caption").textContent = view.caption;
     if (shownCard !== (shownCard = view.card)) fill(byId("card"), view.card);
     byId("card").hidden = !view.card;
     showExports(view);
-    shell.redraw();
     shell.relink();
   },
 

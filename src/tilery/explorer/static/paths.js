@@ -28,17 +28,11 @@ export function trace(path, points, bulges = [], closed = true) {
   return path;
 }
 
-/** Make the path, in pixels, of a curve whose points count from `at`. */
-export function onScreen(camera, at, { points, bulges }) {
+/** Fill and outline a curve whose points count from `at`. `width` is in pixels. */
+export function highlight(context, camera, at, { points, bulges }, { fill, stroke, width }) {
   const path = new Path2D();
   const placing = new DOMMatrix([camera.scale, 0, 0, -camera.scale, ...camera.toScreen(at)]);
   path.addPath(trace(new Path2D(), points, bulges), placing);
-  return path;
-}
-
-/** Fill and outline such a curve. `width` is in pixels. */
-export function highlight(context, camera, at, curve, { fill, stroke, width }) {
-  const path = onScreen(camera, at, curve);
   Object.assign(context, {
     fillStyle: fill,
     strokeStyle: stroke,

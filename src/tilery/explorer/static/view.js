@@ -27,7 +27,9 @@ export class View {
   reply = null;
   caption = "";
   card = null;
+  /** How many jobs are under way, and whether the picture is of values since refused. */
   busy = 0;
+  stale = false;
 
   /** The value that was changed last, and so the likely cause of a refusal. */
   #changed = null;
@@ -115,14 +117,13 @@ export class View {
     this.shell.present(this);
     try {
       await job();
-      return true;
     } catch (error) {
       if (error instanceof Refusal) this.form.blame(name ?? this.culprit(error), error.message);
       else if (error.name !== "AbortError") throw error;
-      return false;
     } finally {
       this.busy--;
       this.shell.present(this);
+      this.shell.redraw();
     }
   }
 
@@ -131,11 +132,25 @@ export class View {
   }
 
   refresh = latest(async () => {
-    this.stale = !(await this.attempt(() => this.load()));
-    if (!this.stale) this.form.blame();
-    this.form.update();
-    this.shell.present(this);
+    await this.attempt(async () => {
+      try {
+        await this.load();
+        this.accept();
+      } catch (error) {
+        this.stale ||= error instanceof Refusal;
+        throw error;
+      } finally {
+        this.form.update();
+      }
+    });
   });
+
+  /** Clear what a refusal left. */
+  accept() {
+    this.stale = false;
+    this.form.blame();
+    this.shell.present(this);
+  }
 
   /** Fetch and show the picture. */
   async load() {
@@ -233,6 +248,12 @@ export class View {
       onclose && button("×", onclose, { className: "icon", ariaLabel: "Close the details" });
     this.card = [h("header", {}, h("h2", {}, title), close), content];
     this.shell.present(this);
+  }
+
+  closeCard() {
+    this.card = null;
+    this.shell.present(this);
+    this.shell.redraw();
   }
 
   /** Upload files, and hand their hashes by name to `drop`. */

@@ -5,6 +5,9 @@ import { Grid, thumbnail } from "./grid.js";
 
 export class Art {
   #bitmaps = [];
+  /** The map as last drawn, and what that was of. A stroke repaints only the part that it changed. */
+  #layer = new OffscreenCanvas(1, 1).getContext("2d");
+  #drawn = {};
 
   /** Take the server's reply to `sprites`, and the `request` that it answers. */
   constructor(reply, request) {
@@ -27,30 +30,64 @@ export class Art {
   }
 
   draw(context, camera, cells, columns) {
-    const { grid, cell, offset } = this;
-    const rim = { points: grid.rim(columns, cells.length / columns).flat() };
+    const rim = { points: this.grid.rim(columns, cells.length / columns).flat() };
     highlight(context, camera, [0, 0], rim, { fill: this.ground, stroke: "#8890a080", width: 1 });
 
-    const zoom = (camera.scale * devicePixelRatio) / cell[0];
     const { width, height } = context.canvas;
-    context.save();
-    context.resetTransform();
-    context.imageSmoothingEnabled = this.smooth || zoom < 1;
+    const sight = [width, height, camera.x, camera.y, camera.scale, columns, cells.length].join();
+    const areaOf = (number, at) =>
+      this.#area(camera, number, at % columns, Math.floor(at / columns));
+    const before = this.#drawn;
+    if (sight !== before.sight) {
+      Object.assign(this.#layer.canvas, { width, height });
+      this.#repaint([0, 0, width, height], cells, areaOf);
+    } else if (cells !== before.cells) {
+      const changed = [...cells.keys()].filter((at) => cells[at] !== before.cells[at]);
+      const areas = changed.flatMap((at) => [areaOf(cells[at], at), areaOf(before.cells[at], at)]);
+      if (changed.length) this.#repaint(areas.filter(Boolean).reduce(union), cells, areaOf);
+    }
+    this.#drawn = { sight, cells };
+    context.drawImage(
+      this.#layer.canvas,
+      0,
+      0,
+      width / devicePixelRatio,
+      height / devicePixelRatio,
+    );
+  }
+
+  /** A sprite stands on its cell's lower left. Its sides go on whole pixels, to leave no seam. */
+  #area(camera, number, column, row) {
+    if (number < 0) return null;
+    const { cell, offset } = this;
+    const zoom = (camera.scale * devicePixelRatio) / cell[0];
+    const [u, v] = camera.toScreen(this.grid.pointOf([column, row]));
+    const x = u * devicePixelRatio + (offset[0] - cell[0] / 2) * zoom;
+    const y = v * devicePixelRatio + (offset[1] + cell[1] / 2) * zoom;
+    const { width, height } = this.#bitmap(number);
+    return [x, y - height * zoom, x + width * zoom, y].map(whole);
+  }
+
+  #repaint([x0, y0, x1, y1], cells, areaOf) {
+    const layer = this.#layer;
+    layer.save();
+    layer.beginPath();
+    layer.rect(x0, y0, x1 - x0, y1 - y0);
+    layer.clip();
+    layer.clearRect(x0, y0, x1 - x0, y1 - y0);
     cells.forEach((number, at) => {
-      if (number < 0) return;
+      const [left, top, right, bottom] = areaOf(number, at) ?? [];
+      if (!(right > x0 && bottom > y0 && left < x1 && top < y1)) return;
       const sprite = this.#bitmap(number);
-      const [u, v] = camera.toScreen(grid.pointOf([at % columns, Math.floor(at / columns)]));
-      // A sprite stands on its cell's lower left. Its sides go on whole pixels, to leave no seam.
-      const x = u * devicePixelRatio + (offset[0] - cell[0] / 2) * zoom;
-      const y = v * devicePixelRatio + (offset[1] + cell[1] / 2) * zoom;
-      const [left, right] = [whole(x), whole(x + sprite.width * zoom)];
-      const [top, bottom] = [whole(y - sprite.height * zoom), whole(y)];
-      if (right < 0 || bottom < 0 || left > width || top > height) return;
-      context.drawImage(sprite, left, top, right - left, bottom - top);
+      // Pixel art that is enlarged should stay blocky.
+      layer.imageSmoothingEnabled = this.smooth || right - left < sprite.width;
+      layer.drawImage(sprite, left, top, right - left, bottom - top);
     });
-    context.restore();
+    layer.restore();
   }
 }
+
+const union = (a, b) => a.map((side, i) => (i < 2 ? Math.min : Math.max)(side, b[i]));
 
 /** The nudge makes two cells that share a side at half a pixel round it the same way. */
 const whole = (pixels) => Math.round(pixels + 1e-6);

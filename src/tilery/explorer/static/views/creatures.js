@@ -27,6 +27,11 @@ export class Creature extends View {
     ];
   }
 
+  /** A contour is drawn in dark ink, so it keeps its white page. */
+  get look() {
+    return this.values.picture === "contour" ? {} : { paper: "#0000", ink: themed("ink") };
+  }
+
   describe({ report }) {
     this.caption = `${report.name}, ${counted(report.size, "tile")}`;
     this.setCard(

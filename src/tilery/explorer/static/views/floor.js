@@ -84,11 +84,9 @@ class InRegion extends View {
     ];
   }
 
-  recipe(added) {
-    // A link that gives the size one way overrides the way that the view starts with.
-    const given = SIZES.filter((name) => this.values[name]);
-    const spare = given.length > 1 && given.find((name) => this.values[name] === this.starts[name]);
-    return super.recipe({ ...(spare && { [spare]: "" }), ...added });
+  async open(linked) {
+    // A link may give the size in another way than the view starts with.
+    await super.open(SIZES.some((name) => linked[name]) ? { span: "", ...linked } : linked);
   }
 }
 
@@ -134,9 +132,7 @@ export class Plan extends InRegion {
     this.#searching = Number(this.form.value("effort")) !== 0;
     if (this.#searching) {
       await this.show(await this.ask("picture", { added: { effort: "0" }, signal }));
-      this.stale = false;
-      this.form.blame();
-      this.shell.present(this);
+      this.accept();
     }
     const reply = await this.ask("picture", { signal });
     this.#searching = false;

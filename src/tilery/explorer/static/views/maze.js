@@ -60,10 +60,7 @@ export class Maze extends View {
   async #explain(cell) {
     const { report, indices, grid, scene } = this.reply;
     this.#cell = cell && within(cell, report.width, report.height) ? cell : null;
-    if (!this.#cell) {
-      this.card = null;
-      return this.shell.present(this);
-    }
+    if (!this.#cell) return this.closeCard();
     await this.attempt(async () => {
       const index = indices[cell[1] * report.width + cell[0]];
       const tile = await this.askOf("wang tile", "sketch", {

@@ -2,7 +2,7 @@
 
 import { MARGIN, paint } from "../backdrop.js";
 import { button, capitalised, code, counted, debounced, facts, figure, h } from "../dom.js";
-import { onScreen, select } from "../paths.js";
+import { highlight, select } from "../paths.js";
 import { View } from "../view.js";
 
 export const FAMILY_NAMES = { p2: "P2", p3: "P3" };
@@ -170,16 +170,20 @@ export class Plane extends View {
     if (reshaped) Object.assign(this.camera, { origin: camera.origin, x: camera.x, y: camera.y });
     this.camera.limits = [reply.least_scale, SCALES.closest];
     [this.reply, this.#drawn] = [reply, values];
-    const tiles = Number(reply.tiles.toPrecision(2));
-    const many = tiles < 1e9 ? figure(tiles) : tiles.toExponential(1).replace("e+", " × 10^");
     const afar = reply.level === null ? "" : `, as supertiles of level ${reply.level}`;
-    this.caption = `About ${many} tiles${afar}`;
+    this.caption = `About ${roughly(reply.tiles)} tiles${afar}`;
     this.#widen();
-    if (!same || (values.tile ?? "") !== (this.#tile?.address ?? "")) {
-      this.#describeTile(
-        values.tile ? await this.ask("tile", { added, address: values.tile }) : null,
-      );
-    }
+    if (!same || (this.values.tile ?? "") !== (this.#tile?.address ?? "")) this.#reselect(added);
+  }
+
+  /** Fetch the chosen tile again, as its shape may have changed. */
+  #reselect(added) {
+    const address = this.values.tile;
+    if (!address) return this.#describeTile(null);
+    this.attempt(async () => {
+      const tile = await this.ask("tile", { added, address });
+      if (this.values.tile === address) this.#describeTile(tile);
+    }, "address");
   }
 
   /** A change of a and b stretches the plane, so find where the tile in the middle has gone. */
@@ -202,7 +206,7 @@ export class Plane extends View {
   #widen = debounced(250, () => this.follow());
 
   follow() {
-    if (!this.stale && !this.backdrop.covers(this.camera)) this.refresh();
+    if (!this.backdrop.covers(this.camera)) this.refresh();
     else this.#retell();
   }
 
@@ -258,8 +262,7 @@ export class Plane extends View {
     this.#tile = tile;
     this.values.tile = tile?.address ?? "";
     this.form.update();
-    this.card = null;
-    if (!tile) return this.shell.present(this);
+    if (!tile) return this.closeCard();
     const ancestor = ({ level, kind, address }) =>
       button([h("small", {}, level), kind], () => this.#toggleLevel(level), {
         title: `${address}: outline the supertiles of level ${level}`,
@@ -282,19 +285,23 @@ export class Plane extends View {
     super.draw(context);
     if (!this.#tile) return;
     const at = this.camera.offsetOf(this.#tile.origin);
-    // Shade all but the tile and its neighbours, so long as they are there to be seen.
-    const { width, height } = this.camera;
-    const [u, v] = this.camera.toScreen(at);
-    if (u > 0 && v > 0 && u < width && v < height && this.reply?.level === null) {
-      const shade = new Path2D(`M0 0H${width}V${height}H0z`);
-      for (const tile of [this.#tile, ...this.#tile.neighbours]) {
-        shade.addPath(onScreen(this.camera, at, tile));
+    for (const [stroke, width] of [
+      ["#11151c", 4.5],
+      ["#fff", 2],
+    ]) {
+      for (const neighbour of this.#tile.neighbours) {
+        highlight(context, this.camera, at, neighbour, { stroke, width });
       }
-      context.fillStyle = "#11151c48";
-      context.fill(shade, "evenodd");
     }
+    highlight(context, this.camera, at, this.#tile, { fill: "#d0206a" });
     select(context, this.camera, at, this.#tile);
   }
+}
+
+function roughly(number) {
+  if (number < 1e9) return figure(Number(number.toPrecision(2)));
+  const [digits, power] = number.toExponential(1).split("e+");
+  return `${digits} × 10${power.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit])}`;
 }
 
 /** The fields of a recipe for what a camera sees. */

@@ -1,6 +1,6 @@
 // Painting terrain. The server chooses the tiles, and the page copies each from a sprite.
 
-import { button, dot, facts, h } from "../dom.js";
+import { button, counted, dot, facts, h } from "../dom.js";
 import { highlight, select } from "../paths.js";
 import { View } from "../view.js";
 import { Art } from "./art.js";
@@ -30,6 +30,7 @@ export class Terrain extends View {
   #art = null;
   /** The symbol to paint with, or "" to inspect. */
   #ink = null;
+  #carried = null;
   #width = 1;
   #hovered = null;
   #cell = null;
@@ -175,7 +176,10 @@ export class Terrain extends View {
     const before = this.bounds;
     this.reply = reply;
     if (String(this.bounds) !== String(before)) this.reframe(!before);
-    this.caption = reply.lines.slice(0, 2).join(" · ");
+    const { width, height, counts, substituted } = reply.report;
+    const used = counted(Object.keys(counts).length, "different tile");
+    const lacking = substituted ? ` · ${counted(substituted, "substitute")} for missing tiles` : "";
+    this.caption = `${width} × ${height}, ${used}${lacking}`;
     if (this.#cell) this.#explain(this.#cell);
   }
 
@@ -184,12 +188,25 @@ export class Terrain extends View {
     const [old, symbols] = [this.#art?.brushes ?? brushes, brushes].map((set) =>
       set.map((one) => one.symbol),
     );
-    const carried = (symbol) =>
-      symbols[Math.min(old.indexOf(symbol), symbols.length - 1)] ?? symbol;
-    this.values.terrain &&= [...this.values.terrain].map(carried).join("");
+    const carried = (symbol, from) =>
+      symbols[Math.min(from.indexOf(symbol), symbols.length - 1)] ?? symbol;
+    // Trying a set of fewer terrains loses nothing, until the map is painted on.
+    if (!this.#carried || this.values.terrain !== this.#carried.result) {
+      this.#carried = { source: this.values.terrain ?? "", from: old };
+    }
+    const { source, from } = this.#carried;
+    this.values.terrain = this.#carried.result = [...source]
+      .map((one) => carried(one, from))
+      .join("");
     this.values.legend = brushes.flatMap(({ legend }) => legend ?? []).join(";");
     if (String(old) !== String(symbols)) this.forget();
-    if (this.#ink !== "" && !symbols.includes(this.#ink)) this.#ink = symbols[1] ?? symbols[0];
+    if (this.#ink !== "") this.#ink = carried(this.#ink ?? old[1] ?? old[0], old);
+  }
+
+  async open(linked) {
+    await super.open(linked);
+    // A link's map is already in the symbols of its own set.
+    if (linked.terrain) this.#art = this.#carried = null;
   }
 
   get bounds() {
@@ -246,10 +263,7 @@ export class Terrain extends View {
         ? cells[cell[1] * report.width + cell[0]]
         : -1;
     this.#cell = number < 0 ? null : cell;
-    if (!this.#cell) {
-      this.card = null;
-      return this.shell.present(this);
-    }
+    if (!this.#cell) return this.closeCard();
     await this.attempt(async () => {
       const picture = art.thumbnail(number);
       const index = art.indices?.[number];
