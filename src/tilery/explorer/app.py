@@ -59,6 +59,8 @@ def _route(method: str, path: str, answer: Callable[[Request], Awaitable[Reply]]
             reply = await answer(request)
         except (InputError, ClientDisconnect) as error:
             reply = Reply.refusing(413 if isinstance(error, LimitError) else 400, error)
+        except anyio.get_cancelled_exc_class():
+            reply = Reply.refusing(503, "Tilery was stopped; start it again with: tilery explore")
         return Response(reply.packet, reply.status, media_type="application/octet-stream")
 
     return Route(path, endpoint, methods=[method])

@@ -44,7 +44,7 @@ ACTIONS = {
     "tile": Action("plane", ("patch",), quick=True),
     "sprites": Action("maps", ("wang autotile",), quick=False),
     "terrain": Action("maps", ("wang autotile",), quick=True),
-    "maze": Action("maps", ("wang maze",), quick=True),
+    "maze": Action("maps", ("wang maze",), quick=False),
     "board": Action("boards", ("palago board",), quick=True),
     "sketch": Action("results", ("wang tile",), quick=True),
     "picture": Action("results", tuple(kind for kind in KINDS if kind != "patch"), quick=False),

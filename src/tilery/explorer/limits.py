@@ -10,10 +10,13 @@ MAX_TILES = 500_000
 MAX_CELLS = 256 * 256
 MAX_BOARD_TILES = 1000
 MAX_SIDE_PIXELS = 8192
-MAX_TILE_PIXELS = 128
+MAX_OUTLINED_LEVELS = 8
 MAX_WANG_COLOURS = 4
 #: For what cannot be sized in advance, such as a search.
 MAX_SECONDS = 120
+
+#: The arguments of `refuse_over`.
+_Measure = tuple[str, float, str, int]
 
 
 class TooLargeError(LimitError):
@@ -36,17 +39,21 @@ def check(recipe: Any) -> None:
         refuse_over(*measure)
 
 
-def _measures(recipe: Any) -> Iterator[tuple[str, float, str, int]]:
+def _measures(recipe: Any) -> Iterator[_Measure]:
     if pixels := getattr(recipe, "pixels", None):
         side = pixels if isinstance(pixels, int) else max(pixels)
         yield "pixels", side, "pixels a side", MAX_SIDE_PIXELS
-    if recipe.kind in ("wang maze", "wang autotile"):
-        yield "tile_size", recipe.tile_size or 0, "pixels a tile", MAX_TILE_PIXELS
+    if recipe.kind == "patch":
+        yield "supertiles", len(recipe.supertiles or ()), "levels", MAX_OUTLINED_LEVELS
     if recipe.kind == "wang maze":
-        yield "size", math.prod(recipe.size or ()), "cells", MAX_CELLS
-    if recipe.kind == "wang autotile":
+        yield from _of_a_map("size", recipe.size or (0, 0), recipe.tile_size or 0)
+    if recipe.kind == "wang autotile" and isinstance(rows := recipe.terrain, tuple):
+        yield from _of_a_map("terrain", (len(rows[0]), len(rows)), recipe.tile_size)
         yield "colours", recipe.colours or 0, "colours", MAX_WANG_COLOURS
-        if isinstance(recipe.terrain, tuple):
-            yield "terrain", sum(map(len, recipe.terrain)), "cells", MAX_CELLS
     if recipe.kind == "palago board":
         yield "tiles", len(recipe.tiles.tiles), "tiles", MAX_BOARD_TILES
+
+
+def _of_a_map(field: str, size: tuple[int, int], tile_pixels: int) -> Iterator[_Measure]:
+    yield field, math.prod(size), "cells", MAX_CELLS
+    yield "tile_size", max(size) * tile_pixels, "pixels a side", MAX_SIDE_PIXELS

@@ -31,11 +31,19 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Stop at once, where uvicorn would wait for each request to end."""
+        for request in self.server_state.tasks:
+            request.cancel()
+        await super().shutdown(sockets)
+
+
 def serve(listener: socket.socket) -> None:
     """Answer requests until interrupted."""
     os.environ["PYTHONSAFEPATH"] = "1"  # so workers import nothing from the current folder
     config = uvicorn.Config(
-        make_app(), log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=1
+        make_app(), log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=2
     )
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        _Server(config).run([listener])
