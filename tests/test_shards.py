@@ -54,7 +54,12 @@ def test_the_library_takes_any_executor(small_parts):
     assert len(pyarrow.parquet.read_table("own.parquet")) == len(world.patch((0, 0, 500, 500)))
 
 
-@pytest.mark.parametrize("job", [SMALL], ids=" ".join)
+PALAGO = ["count 24", "count 14 --contours", "list 18", "list 11 --contours --names"]
+
+
+@pytest.mark.parametrize(
+    "job", [SMALL, *(["palago", *job.split()] for job in PALAGO)], ids=" ".join
+)
 def test_shards_merge_to_the_local_result(cli, small_parts, job):
     cli(*job, "-o", "local.csv")
     for shard, folder in (("1/3", "here"), ("3/3", "there"), ("2 of 3", "here")):
@@ -161,3 +166,27 @@ def test_a_cluster_survives_a_killed_worker_and_an_interrupted_run(cli, cluster,
     assert run.wait(120) == 0
     assert contents("remote.parquet") == contents("local.parquet")
     add_worker()
+
+
+@pytest.mark.parametrize("job", ["count 42", "list 20"])
+def test_palago_on_a_cluster_survives_a_killed_worker_and_an_interrupted_run(cli, cluster, job):
+    address, processes, add_worker = cluster
+    job, here = ["palago", *job.split()], ["--scheduler", address, "--parts", "parts"]
+
+    def made():
+        return len([*Path("parts").glob("part-*")])
+
+    cli(*job, "-o", "local.csv")
+    run = start("tilery", *job, *here)
+    wait_for(made)
+    next(worker for worker in processes[1:] if worker.poll() is None).kill()
+    before = made()
+    wait_for(lambda: made() > before)
+    run.send_signal(signal.SIGINT)
+    assert run.wait(60) != 0
+    add_worker()
+
+    cli(*job, *here, "-o", "remote.csv")
+    assert Path("remote.csv").read_bytes() == Path("local.csv").read_bytes()
+    small = [*job[:2], "12"]
+    assert cli(*small, "--scheduler", address).stdout == cli(*small).stdout

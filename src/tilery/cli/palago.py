@@ -2,32 +2,26 @@
 
 import sys
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
 
 import click
 
 from tilery import formats
-from tilery.cli.build import present, recipe_group
+from tilery.cli.build import present, recipe_command, recipe_group
 from tilery.errors import InputError
 from tilery.formats.checkpoint import Checkpoint
 from tilery.formats.files import Target
 from tilery.recipes.palago import RECIPES
 from tilery.recipes.palago.numbers import Count, List
 
-command = recipe_group("palago", "Palago creatures: notations, pictures and counts.", RECIPES)
-
 #: From these sizes, a count of creatures or of contours is long enough to be worth resuming.
 _LONG = {"creatures": 46, "contours": 25}
 
 
-def _given(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def _list(outputs: Sequence[Path], as_json: bool, **values: Any) -> None:
+def _list(recipe: List, outputs: Sequence[Path], as_json: bool, executor: Executor | None) -> None:
     """Without an output, the listing itself is the report, and it streams."""
-    result = List.from_values(_given(values)).run()
+    result = recipe.run(executor)
     if outputs:
         present(result, outputs, as_json)
     else:
@@ -50,8 +44,13 @@ def _own_checkpoint(recipe: Count) -> Checkpoint | None:
     return checkpoint
 
 
-def _count(outputs: Sequence[Path], as_json: bool, checkpoint: Path | None, **values: Any) -> None:
-    recipe = Count.from_values(_given(values))
+def _count(
+    recipe: Count,
+    outputs: Sequence[Path],
+    as_json: bool,
+    executor: Executor | None,
+    checkpoint: Path | None,
+) -> None:
     if checkpoint is None:
         ledger = _own_checkpoint(recipe)
     elif recipe.method == "fastest":
@@ -62,22 +61,36 @@ def _count(outputs: Sequence[Path], as_json: bool, checkpoint: Path | None, **va
         click.echo(f"Resuming from {ledger.path}.", err=True)
     finished = False
     try:
-        present(recipe.run(ledger), outputs, as_json, *([] if ledger is None else [ledger.path]))
+        present(
+            recipe.run(ledger, executor),
+            outputs,
+            as_json,
+            *([] if ledger is None else [ledger.path]),
+        )
         finished = True
     finally:
         if checkpoint is None and ledger is not None and (finished or not ledger):
             ledger.path.unlink(missing_ok=True)
 
 
+def _without_parts(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
+    if path and context.params.get("parts"):
+        raise InputError("--parts resumes a count already; leave out --checkpoint")
+    return path
+
+
+_CHECKPOINT = click.Option(
+    ["--checkpoint"],
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE",
+    callback=_without_parts,
+    help="Keep finished tasks here, and resume from them. A long count does so unasked.",
+)
+
+command = recipe_group("palago", "Palago creatures: notations, pictures and counts.", RECIPES)
+command.add_command(recipe_command(List, _list))
+command.add_command(_counting := recipe_command(Count, _count, [_CHECKPOINT]))
+# Read first wherever it is typed, so that --checkpoint can see it.
+next(option for option in _counting.params if option.name == "parts").is_eager = True
 # A board may begin with a negative coordinate, which is no option.
 command.commands["board"].context_settings["ignore_unknown_options"] = True
-command.commands["list"].callback = _list
-command.commands["count"].callback = _count
-command.commands["count"].params.append(
-    click.Option(
-        ["--checkpoint"],
-        type=click.Path(path_type=Path, readable=False),
-        metavar="FILE",
-        help="Keep finished tasks here, and resume from them. A long count does so unasked.",
-    )
-)

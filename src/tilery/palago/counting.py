@@ -94,7 +94,8 @@ def tasks(size: int, *, contours: bool = False) -> list[Task]:
 
 
 def run_task(task: Task, watch: Watch = lambda states: None) -> list[int]:
-    """Return a task's counts for each size from 0."""
+    """Return a task's counts for each size from 0, unless it cannot fit in this machine."""
+    _threads_that_fit([task])
     return _COUNTERS[task.kind](task.size, task.part, watch)
 
 

@@ -6,7 +6,7 @@ Where mirror images have different contours, the lesser sets the place of both.
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from tilery.palago.growth import SIDE, tiles_from
 from tilery.palago.sums import least_sums
 
 MAX_ZOO = 13
+_SMALL = 17  # up to here, a whole size is one brief task
 
 
 class Branch(NamedTuple):
@@ -79,12 +80,26 @@ def contours_in(branch: Branch, *, named: bool = False) -> Columns:
     }
 
 
-def branches(size: int, smallest: int = 1) -> Iterator[Branch]:
-    """Split a listing into its tasks, in order."""
+def _sizes(size: int, smallest: int) -> range:
     size = as_int(size, "the size of a listing", 1, walk.MAX_LISTED)
-    sizes = range(as_int(smallest, "the smallest size", 1, size), size + 1)
-    # A small size is one task, which also gives its columns to a listing that is empty.
-    return (Branch(n, start) for n in sizes for start in (walk.branches(n) if n > 17 else [""]))
+    return range(as_int(smallest, "the smallest size", 1, size), size + 1)
+
+
+def split(branch: Branch, length: int | None = None) -> list[Branch]:
+    """Split a branch as `walk.branches` does, into one at least, so that columns are never lost."""
+    starts = walk.branches(*branch, length) if branch.size > _SMALL and length != 0 else ()
+    return [Branch(branch.size, start) for start in starts] or [branch]
+
+
+def branches(size: int, smallest: int = 1) -> Iterator[Branch]:
+    """Split a listing into brief tasks, in order."""
+    return chain.from_iterable(split(Branch(n, "")) for n in _sizes(size, smallest))
+
+
+def boughs(size: int, smallest: int = 1) -> list[Branch]:
+    """Split a listing into a few hundred large branches at most, the largest size most finely."""
+    sizes = _sizes(size, smallest)
+    return [part for n in sizes for part in split(Branch(n, ""), max(6 + n - sizes[-1], 0))]
 
 
 def list_creatures(

@@ -1,7 +1,7 @@
 """Recipes that list and count creatures."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cache, partial
@@ -17,9 +17,10 @@ from tilery.palago import browne, counting, listing, trend
 from tilery.palago.counting import Counts, Ledger
 from tilery.palago.sweep import MAX_COUNTED
 from tilery.palago.walk import MAX_LISTED
-from tilery.recipes.base import Recipe, Result
+from tilery.recipes.base import Result
 from tilery.recipes.options import FLAG, PALETTE, REQUIRED, choice, integer, option
 from tilery.recipes.palago.pictures import Drawn, Report
+from tilery.recipes.shards import Check, Sharded
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
@@ -40,8 +41,13 @@ def _table(counts: Mapping[str, Mapping[int, float]]) -> Table:
     return Table("sizes", lambda: [columns])
 
 
+def _refuse_to_split(method: str) -> None:
+    if method != "fastest":
+        raise InputError(f"--method {method} is not split into parts; leave it out")
+
+
 @dataclass(frozen=True, kw_only=True)
-class Count(Recipe):
+class Count(Sharded):
     """Count the creatures of every size exactly: free, fixed and symmetric."""
 
     kind = "palago count"
@@ -66,6 +72,30 @@ class Count(Recipe):
             lister = List(size=self.size, contours=self.contours, method=method)
             listed: Report = lister.run(executor).report()
             return {lister.what: dict(enumerate(listed[lister.what].values(), 1))}
+
+        return self._result(counts)
+
+    def parts(self) -> Sequence[Callable[[Check], Table]]:
+        def part(task: counting.Task, check: Check) -> Table:
+            counts = counting.run_task(task, lambda states: check())
+            columns = {
+                "task": np.full(len(counts), task.name),
+                "count": np.array([*map(str, counts)]),
+            }
+            return Table("counts", lambda: [columns])
+
+        _refuse_to_split(self.method)
+        return [partial(part, task) for task in counting.tasks(self.size, contours=self.contours)]
+
+    def merged(self, table: Table, rows: Sequence[int]) -> Result:
+        ledger: Ledger = {}
+        for chunk in table.chunks():
+            for name, digits in zip(chunk["task"].tolist(), chunk["count"].tolist(), strict=True):
+                ledger.setdefault(name.decode(), []).append(int(digits))
+        counts = counting.merge(self.size, ledger, contours=self.contours)
+        return self._result(lambda: counts)
+
+    def _result(self, counts: Callable[[], Mapping[str, Counts]]) -> Result:
 
         def report() -> Report:
             totals = {kind: sum(by_size.values()) for kind, by_size in counts().items()}
@@ -153,7 +183,7 @@ class Trend(Drawn):
 
 
 @dataclass(frozen=True, kw_only=True)
-class List(Recipe):
+class List(Sharded):
     """List every creature or contour up to a size, as text, CSV, JSON or JSON Lines."""
 
     kind = "palago list"
@@ -177,12 +207,28 @@ class List(Recipe):
             if self.contours:
                 raise InputError("Browne's queue finds creatures; leave out --contours or --method")
             stream = partial(browne.list_grown)
+        return self._result(partial(stream, self.size, self.smallest, named=self.names))
+
+    def parts(self) -> Sequence[Callable[[Check], Table]]:
+        def part(bough: listing.Branch, check: Check) -> Table:
+            rows_in = listing.contours_in if self.contours else listing.creatures_in
+            work = partial(rows_in, named=self.names)
+            return Table(self.what, lambda: map(work, listing.split(bough)))
+
+        _refuse_to_split(self.method)
+        return [partial(part, bough) for bough in listing.boughs(self.size, self.smallest)]
+
+    def merged(self, table: Table, rows: Sequence[int]) -> Result:
+        return self._result(table.chunks)
+
+    def _result(self, stream: Callable[[], Iterable[Columns]]) -> Result:
+        """Make the result of rows that come in chunks, each of one size."""
         counts: dict[str, int] = {}
 
         def chunks() -> Iterator[Columns]:
             listed = dict.fromkeys(map(str, range(self.smallest, self.size + 1)), 0)
             with progress(None, self.what) as advance:
-                for chunk in stream(self.size, self.smallest, named=self.names):
+                for chunk in stream():
                     yield chunk
                     if rows := len(chunk["size"]):
                         listed[str(chunk["size"][0])] += rows
