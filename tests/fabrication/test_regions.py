@@ -93,6 +93,20 @@ def test_regions_as_typed(text, area):
 
 
 @pytest.mark.parametrize(
+    ("text", "cause"),
+    {
+        "3x2m less disc 100mm at 1,1": "1 has no unit",
+        "2m x 300": "300 has no unit",
+        "3x2m less 1x1m at 5,5m": "cuts nothing",
+        "3x2m less disc 100 at 1,1m": "cuts all",
+    }.items(),
+)
+def test_a_doubtful_typed_region_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        as_region(text)
+
+
+@pytest.mark.parametrize(
     ("name", "choices", "expected"),
     [
         ("inkscape_mm_two_plates.svg", {}, (152.775, 233.685, 18_692.86, 2, 48)),
@@ -109,7 +123,8 @@ def test_real_files(shared, name, choices, expected):
     found = region.box.width, region.box.height, region.area, region.parts, region.holes
     assert found == pytest.approx(expected, rel=2e-4)
     stored = json.loads(json.dumps(region.to_json()))
-    assert as_region(stored).to_json() == stored
+    again = as_region(stored)
+    assert (again.to_json(), again.polygon.wkb) == (stored, region.polygon.wkb)
 
 
 @pytest.mark.parametrize("winding", [1, -1])
@@ -189,6 +204,12 @@ def test_blocks_ellipses_splines_and_units():
     assert not read(dxf(draw, 0), ".dxf").in_mm
 
 
+@pytest.mark.parametrize(("code", "millimetres"), {2: 304.8, 9: 0.0254, 21: 304.8006096}.items())
+def test_dxf_units(code, millimetres):
+    region = read(dxf(lambda space: space.add_circle((0, 0), 0.5), code), ".dxf")
+    assert region.box.width == pytest.approx(millimetres, rel=1e-8)
+
+
 def test_an_unclear_layer_is_refused(shared):
     with pytest.raises(InputError, match=r"walkablearea.*--layer"):
         as_region(shared / "regions/corridor_metres_layers.dxf")
@@ -209,7 +230,7 @@ def test_an_unclear_layer_is_refused(shared):
         ('<rect width="20" height="10"/><rect width="10" height="20"/>', 300),
         ('<rect width="20" height="10"/><rect width="20" height="10"/>', 200),
         ('<rect width="100%" height="100%" fill="#fff"/><path d="M0 0h4v3"/>', 6),
-        ('<rect width="2cm" height="10"/><circle r="50" display="none"/>', 200),
+        ('<rect width="2cm" height="10"/><circle r="50" display="none"/>', 10 * 2 * 96 / 2.54),
         ('<symbol id="a"><rect width="2" height="3"/></symbol><use href="#a" x="9"/>', 6),
         ('<path d="M0 0h4v3M0 0L4 3" fill="none" stroke="red"/>', 6),
         ('<path fill="none" d="M-9-9h24v24H-9z"/><path d="M0 0h4v3z"/>', 6),
@@ -247,6 +268,12 @@ def test_svg_that_unfolds_without_end_is_refused():
         read(svg('<g id="a"><use href="#a"/></g>'), ".svg")
 
 
+def test_a_path_that_is_too_long_is_refused_before_it_is_parsed(monkeypatch):
+    monkeypatch.delattr("svgelements.SVG.parse")
+    with pytest.raises(LimitError, match="points"):
+        read(svg(f'<path d="M0 0{"l1 1" * 10**6}"/>'), ".svg")
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -265,9 +292,29 @@ def test_csv_as_people_save_it(text):
     assert (region.in_mm, region.box.width, region.area) == (True, 45, 675)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x m;y m\n0;0\n1,200;0\n0;0,800",
+        "x mm;y mm\n0;0\n1.200;0\n0;800,0",
+        "x m;y m\n0;0\n1.200;0\n0;0.800",
+        "x m,y m\n0,0\n1.200,0\n0,0.8",
+        'x mm,y mm\n0,0\n"1,200",0\n0,800.0',
+    ],
+)
+def test_other_cells_show_whether_a_mark_is_for_decimals_or_thousands(text):
+    assert read(text, ".csv").polygon.bounds == (0, 0, 1200, 800)
+
+
+@pytest.mark.parametrize("row", ["1.200;0", "1,200;0"])
+def test_a_mark_that_nothing_explains_is_refused(row):
+    with pytest.raises(InputError, match=r"line 3.*thousands"):
+        read(f"x mm;y mm\n0;0\n{row}\n0;800", ".csv")
+
+
 @pytest.mark.parametrize("cell", ["", "n/a", "#DIV/0!", "#N/A", "about 0"])
 def test_a_damaged_first_corner_is_not_taken_for_a_header(cell):
-    with pytest.raises(InputError, match="line 1, x"):
+    with pytest.raises(InputError, match="line 1's x"):
         read(f"{cell},0\n4,0\n4,4\n0,3", ".csv")
 
 

@@ -54,10 +54,11 @@ class Region:
         """Make the region inside `rings`. Those that overlap in part are refused unless `merge`."""
         if len(rings) > MAX_RINGS:
             raise LimitError(f"the region has over {MAX_RINGS:,} outlines; simplify it")
-        size = extent(rings)
-        rings = [_rounded(ring, 9 - math.ceil(math.log10(size))) for ring in rings]
-        rings = [ring for ring in rings if len(ring.points) > 1]
-        flat = _flattened(rings, FLATNESS * size)
+        decimals = 9 - math.ceil(math.log10(extent(rings)))
+        rings = [_rounded(ring, decimals) for ring in rings]
+        # The polygon must not depend on winding, or a stored region would give other last digits.
+        rings = [backwards(r) if ring_area(r) < 0 else r for r in rings if len(r.points) > 1]
+        flat = _flattened(rings, FLATNESS * (size := extent(rings)))
         kept = [i for i, points in enumerate(flat) if len(points) > 2]
         drawn = np.array([shapely.Polygon(flat[i]) for i in kept], object)
         plain = shapely.is_valid(drawn)
@@ -73,7 +74,7 @@ class Region:
         if not (apart and plain.all()):
             return cls(tuple(rings_of(polygon)), polygon)
         wound = [
-            ring if (ring_area(ring) < 0) == depth % 2 else backwards(ring)
+            backwards(ring) if depth % 2 else ring
             for ring, depth in zip(np.array(rings)[kept][solid], depths, strict=True)
         ]
         return cls(tuple(wound), polygon)
@@ -106,7 +107,14 @@ class Region:
         """Cut `other` out of the region."""
         if shapely.contains_properly(self.polygon, other.polygon):
             return self.enclosed([*self.rings, *other.rings])
-        return self.enclosed(rings_of(shapely.difference(self.polygon, other.polygon)))
+        left = self.polygon.difference(other.polygon)
+        if left.is_empty or left.area > (1 - 1e-9) * self.polygon.area:
+            raise InputError(
+                f"the shape from {place(other.box[:2])} to {place(other.box[2:])} cuts "
+                f"{'all' if left.is_empty else 'nothing'} from the region; "
+                "check its size, its place and their units"
+            )
+        return self.enclosed(rings_of(left))
 
     @property
     def box(self) -> Box:

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from ezdxf import path, recover, units
+from ezdxf import path, recover
 from ezdxf.document import Drawing as Document
-from ezdxf.enums import InsertUnits
 from ezdxf.lldxf.tagger import binary_tags_loader
 
 from tilery.formats.regions.drawing import Choices, Drawing, check_count, chosen_layers
@@ -18,6 +17,9 @@ from tilery.model.curve import Curve
 from tilery.model.region import FLATNESS
 
 _OUTLINES = {"LINE", "ARC", "CIRCLE", "LWPOLYLINE", "POLYLINE", "ELLIPSE", "SPLINE", "HATCH"}
+#: Millimetres for each code of $INSUNITS. ezdxf cannot convert mils (9) or US survey feet (21).
+_METRIC = {4: 1.0, 5: 10.0, 6: 1e3, 7: 1e6, 13: 1e-3, 14: 100.0}
+_UNITS = _METRIC | {1: 25.4, 2: 304.8, 9: 0.0254, 10: 914.4, 21: 1.2e6 / 3937}
 
 # ezdxf logs each thing that it repairs, which would otherwise reach the terminal.
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())
@@ -41,8 +43,7 @@ def read(data: bytes, choices: Choices) -> Drawing:
     lines = [entity for entity in entities if entity.dxftype() != "HATCH"] or entities
     notes = [f"Read layer {', '.join(layers)}."] if len(drawn) > 1 else []
     # ezdxf supplies a default header, in metres, for a file that has none.
-    unit = InsertUnits(document.units if b"$INSUNITS" in data else 0)
-    scale = float(f"{units.conversion_factor(unit, InsertUnits.Millimeters):.9g}") if unit else None
+    scale = _UNITS.get(document.units) if b"$INSUNITS" in data else None
     return Drawing([curve for entity in lines for curve in _curves(entity)], scale, notes)
 
 

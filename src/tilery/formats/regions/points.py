@@ -14,19 +14,26 @@ from tilery.formats.regions.drawing import Choices, Drawing, text_of
 from tilery.formats.regions.geojson import PROJECTED, project
 from tilery.model.curve import Curve
 from tilery.model.lengths import MILLIMETRES, as_length, unit_in
+from tilery.model.region import check_points
 
 Row = list[str]
 
 _X, _Y = "x|east|easting|lon|lng|long|longitude", "y|north|northing|lat|latitude"
 _RING = "ring|part|outline|polygon|shape"
 _NUMBER = re.compile(r"[-+−]?[.,]?\d(?!\d*,\d+,|.*, )")
+#: A number whose mark may set off thousands, as in 1.200, and the last mark of any number.
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}(?:[.,]\d{3})(?![\d.,eE])")
+_MARK = re.compile(r"[.,](?=\d+[^.,]*$)")
 #: Blank lines, comments, code fences and a spreadsheet's totals, but not its errors such as #N/A.
 _ASIDE = re.compile(r"\s*(?:$|#(?!\S*[!?]|N/A)|```|\W*(?i:total|sum)\b)")
 
 
 def read(data: bytes, choices: Choices) -> Drawing:
-    header, body = _split(_rows(text_of(data).read().split("\n")))
+    check_points(len(lines := text_of(data).read().split("\n")))
+    rows, delimiter = _rows(lines)
+    header, body = _split(rows)
     x, y = _axes(header) or _unnamed(body)
+    _settle_marks(body, (x, y), delimiter)
     ring = _column(header, _RING)
     units = [unit_in(re.sub(r"[\W_]+", " ", header[i])) if header else None for i in (x, y)]
     stated = any(units) or any(unit_in(cell) for _, row in body for cell in row[x : x + 1])
@@ -36,7 +43,7 @@ def read(data: bytes, choices: Choices) -> Drawing:
     for line, row in body:
         cells = [*row, *[""] * (max(x, y, ring or 0) + 1)]
         point = tuple(
-            as_length(cells[i], f"on line {line}, {axis}", unit or fallback)
+            as_length(cells[i], f"line {line}'s {axis}", unit or fallback)
             for i, axis, unit in zip((x, y), "xy", units, strict=True)
         )
         label = current if ring is None else cells[ring] or current
@@ -52,8 +59,8 @@ def read(data: bytes, choices: Choices) -> Drawing:
     return Drawing(curves, 1.0 if stated else None)
 
 
-def _rows(lines: Sequence[str]) -> list[tuple[int, Row]]:
-    """Split the lines that say something, and number them."""
+def _rows(lines: Sequence[str]) -> tuple[list[tuple[int, Row]], str]:
+    """Split the lines that say something, and number them. Also return the delimiter."""
     # NumPy and gnuplot write the header as a comment.
     lines = [re.sub(r"^# *(?=[xyXY][^a-z])", "", lines[0]), *lines[1:]]
     kept = [(n, line.strip(" ")) for n, line in enumerate(lines, 1) if not _ASIDE.match(line)]
@@ -64,7 +71,7 @@ def _rows(lines: Sequence[str]) -> list[tuple[int, Row]]:
             cells = ([cell.strip() for cell in next(reader)] for reader in split)
             rows = [(n, row) for (n, _), row in zip(kept, cells, strict=True) if any(row)]
             if sum(_numbers(row) > 1 for _, row in rows) > 2:
-                return rows
+                return rows, delimiter
     raise InputError("it has fewer than three rows with both an x and a y, such as 0,120; add them")
 
 
@@ -79,6 +86,27 @@ def _split(rows: Sequence[tuple[int, Row]]) -> tuple[Row, list[tuple[int, Row]]]
     if body and not _numbers(units := body[0][1]) and len(units) == len(header):
         return [" ".join(cells) for cells in zip(header, units, strict=True)], body[1:]
     return header, body
+
+
+def _settle_marks(body: Sequence[tuple[int, Row]], columns: Sequence[int], delimiter: str) -> None:
+    """Respell numbers such as 1,200 by the decimal mark that the other coordinates show."""
+    marks, unclear = set(), []
+    for line, row in body:
+        for i in columns:
+            if i < len(row) and _THOUSANDS.match(row[i]):
+                unclear.append((line, row, i))
+            elif i < len(row):
+                marks.update(_MARK.findall(row[i]))
+    for line, row, i in unclear:
+        if marks == {","}:
+            row[i] = row[i].replace(".", "").replace(",", ".")
+        elif marks == {"."}:
+            row[i] = row[i].replace(",", "")
+        elif delimiter == ";":  # as spreadsheets save where the comma marks decimals
+            raise InputError(
+                f"{row[i]} on line {line} could have decimals or thousands; "
+                "save the numbers with two decimals, or with no separator for thousands"
+            )
 
 
 def _numbers(row: Row) -> int:

@@ -13,12 +13,13 @@ import svgelements
 from tilery.errors import InputError
 from tilery.formats.regions.drawing import Choices, Drawing, check_count, chosen_layers
 from tilery.model.curve import Curve, Floats
-from tilery.model.region import FLATNESS, check_points
+from tilery.model.region import FLATNESS, MAX_POINTS, check_points
 
 _INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 _PER_INCH = {"mm": 25.4, "cm": 2.54, "q": 101.6, "in": 1.0, "pt": 72.0, "pc": 6.0}
 #: Elements whose contents are drawn only where something else refers to them.
 _TEMPLATES = ("symbol", "mask", "marker")
+_NUMBER = re.compile(r"\d+\.?\d*|\.\d+")
 
 
 class _Shape(NamedTuple):
@@ -33,10 +34,18 @@ def read(data: bytes, choices: Choices) -> Drawing:
     if _tag(root) != "svg":
         raise InputError("it is not SVG; export it again")
     illustrator = b"Illustrator" in data or b'data-name="' in data
-    scale, notes = _take_size(root, choices, illustrator)
+    dpi = choices.dpi or (72 if illustrator else 96)
+    scale, physical = _take_size(root, dpi)
+    whose = "as given" if choices.dpi else f"as {'Illustrator' if illustrator else 'CSS'} does"
+    assumed = (
+        f"The file states no physical size for its units: read at {dpi:g} an inch, {whose}; "
+        "--dpi changes that."
+    )
+    notes = [] if physical or choices.unit else [assumed]
     _prepare(root)
     source = io.BytesIO(ElementTree.tostring(root))
-    page = svgelements.SVG.parse(source, reify=False, ppi=25.4 / scale, on_error="raise")
+    # Within the page, 1in is a fixed number of user units, however the viewBox scales those.
+    page = svgelements.SVG.parse(source, reify=False, ppi=dpi, on_error="raise")
     shapes = list(_shapes(page, "", (), illustrator))
     shapes = [shape for shape in shapes if _shows(shape.element)] or shapes
     if len(shapes) > 1 and _is_backdrop(shapes[0].element, page):
@@ -59,12 +68,12 @@ def _tag(element: ElementTree.Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _take_size(
-    root: ElementTree.Element, choices: Choices, illustrator: bool
-) -> tuple[float, list[str]]:
-    """Return the millimetres in a user unit, and resize the page so that those units are kept."""
+def _take_size(root: ElementTree.Element, dpi: float) -> tuple[float, bool]:
+    """Return the millimetres in a user unit, and whether the file itself says so.
+
+    The page is resized so that those units are kept.
+    """
     box = [float(n) for n in re.findall(r"[^\s,]+", root.get("viewBox", ""))][2:] or [0, 0]
-    dpi = choices.dpi or (72 if illustrator else 96)
     scales, physical = [], False
     for side, span in zip(("width", "height"), box, strict=True):
         size = re.fullmatch(r"([\d.]+(?:e[-+]?\d+)?) *([a-z]*)", root.get(side, "").strip().lower())
@@ -80,22 +89,21 @@ def _take_size(
         root.set("height", repr(box[1] * scales[1] / scale))
     if not 0 < scale < math.inf:
         raise InputError("its page has no size; give it a width and a height")
-    if (physical and all(box)) or choices.unit:
-        return scale, []
-    whose = "as given" if choices.dpi else f"as {'Illustrator' if illustrator else 'CSS'} does"
-    return scale, [
-        f"The file states no physical size for its units: read at {dpi:g} an inch, {whose}; "
-        "--dpi changes that."
-    ]
+    return scale, physical and all(box)
 
 
 def _prepare(root: ElementTree.Element) -> None:
     """Hide templates from svgelements, which would draw them, and bound what `use` unfolds to."""
     by_id = {f"#{element.get('id')}": element for element in root.iter()}
-    stack, count = [root], 0
+    stack, count, numbers = [root], 0, 0
     while stack:
         element = stack.pop()
         check_count(count := count + 1)
+        # svgelements takes too long over a path to find out that it is too long.
+        numbers += _NUMBER.subn("", element.get("d") or element.get("points", ""), 3 * MAX_POINTS)[
+            1
+        ]
+        check_points(numbers / 2)
         stack += element
         if _tag(element) == "use":
             links = (value for key, value in element.items() if key.endswith("href"))

@@ -91,9 +91,10 @@ def _corners(text: str) -> list[str]:
 
 def _lengths(texts: Sequence[str]) -> tuple[list[float], bool]:
     """Read lengths that share their units, and say whether they had any."""
-    stated = [unit for unit in map(unit_in, texts) if unit]
-    unit, lengths = stated[-1] if stated else "mm", []
+    stated = any(map(unit_in, texts))
+    # `2m x 300` and `disc 100mm at 1,1` may mean another unit, so none is carried forward.
+    unit, lengths = None if stated else "mm", []
     for text in reversed(texts):
         unit = unit_in(text) or unit
-        lengths.append(as_length(text, "the region's size", unit))
-    return lengths[::-1], bool(stated)
+        lengths.append(as_length(text.strip(), "the region's length", unit))
+    return lengths[::-1], stated
