@@ -4,7 +4,8 @@ Each shape's path is written once, from its first point, and copied after a shif
 """
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -49,14 +50,15 @@ def write_pages(pages: Sequence[Scene], target: Target) -> None:
     canvas.setAuthor("")
     canvas.setSubject("")
     canvas.setKeywords(recipe_tag(target))
+    typeset = lru_cache(4096)(partial(_typeset, canvas))
     for scene in pages:
-        _Page(canvas, scene.unclipped()).add()
+        _Page(canvas, scene.unclipped(), typeset).add()
     canvas.save()
 
 
 class _Page:
-    def __init__(self, canvas: Any, scene: Scene) -> None:
-        self.canvas, self.scene = canvas, scene
+    def __init__(self, canvas: Any, scene: Scene, typeset: Callable[[str, str], str]) -> None:
+        self.canvas, self.scene, self.typeset = canvas, scene, typeset
         self.opacities: dict[str, PDFDictionary] = {}
         self.groups: dict[str, PDFStream] = {}
 
@@ -79,7 +81,7 @@ class _Page:
         for layer in scene.layers:
             for coat in coats(layer):
                 yield from self.coat(layer, coat)
-            yield from map(self.label, layer.labels)
+            yield "".join(self.labels(layer.labels))
 
     def opacity(self, colour: Colour) -> str:
         name = f"A{colour & 0xFF}"
@@ -125,15 +127,27 @@ class _Page:
         )
         yield f"q {self.opacity(colour)} /{name} Do Q\n"
 
-    def label(self, label: Label) -> str:
-        text = printable(label.text)
-        font, line = _font(text), self.canvas.beginText()
-        line.setFont(font, 1)
-        line.setTextOrigin(-_ANCHORS[label.anchor] * pdfmetrics.stringWidth(text, font, 1), 0)
-        line.textOut(text)
-        x, y = label.x - self.scene.box.x0, label.baseline - self.scene.box.y0
-        matrix = " ".join(map(number, (label.size, 0, 0, label.size, x, y)))
-        return f"q {self.paint(label.colour, 'rg')} {matrix} cm {line.getCode()} Q\n"
+    def labels(self, labels: Sequence[Label]) -> Iterator[str]:
+        box = self.scene.box
+
+        @cache
+        def head(colour: Colour, size: float) -> str:
+            return f"q {self.paint(colour, 'rg')} {number(size)} 0 0 {number(size)}"
+
+        for label in labels:
+            x, y = label.x - box.x0, label.baseline - box.y0
+            words = self.typeset(label.text, label.anchor)
+            yield f"{head(label.colour, label.size)} {x:.6f} {y:.6f} cm {words} Q\n"
+
+
+def _typeset(canvas: Any, text: str, anchor: str) -> str:
+    """Set a line with an em of 1, anchored at the origin."""
+    text = printable(text)
+    font, line = _font(text), canvas.beginText()
+    line.setFont(font, 1)
+    line.setTextOrigin(-_ANCHORS[anchor] * pdfmetrics.stringWidth(text, font, 1), 0)
+    line.textOut(text)
+    return str(line.getCode())
 
 
 def _font(text: str) -> str:

@@ -27,6 +27,8 @@ Shape = Sequence[Curve]
 #: The longer side of a bitmap whose size was left open.
 DEFAULT_PIXELS = 1600
 _CHUNK_ROWS = 2**14
+#: The most shapes that are measured to find a layer's grain.
+_GRAIN_SAMPLE = 1000
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -161,7 +163,9 @@ class Layer:
     @cached_property
     def grain(self) -> float:
         """The median length of the shapes' segments: the scale of the layer's detail."""
-        steps = [np.diff(curve.points, axis=0) for shape in self.shapes for curve in shape]
+        drawn = [shape for shape in self.shapes if shape]
+        sample = drawn[:: len(drawn) // _GRAIN_SAMPLE + 1]
+        steps = [curve.points[1:] - curve.points[:-1] for shape in sample for curve in shape]
         lengths = np.hypot(*np.concatenate([np.empty((0, 2)), *steps]).T)
         lengths = np.sort(lengths[lengths > 1e-9 * lengths.max(initial=0)])
         return float(lengths[len(lengths) // 2]) if len(lengths) else math.inf
