@@ -90,6 +90,24 @@ def test_a_tile_edge_along_the_outline_is_not_cut_again(given):
     assert shapely.union_all(lines, grid_size=1e-4).length == pytest.approx(lines.length, abs=0.1)
 
 
+def test_an_arc_that_ends_on_the_outline_is_cut_once():
+    result = cut(family="hat", profile="wave", edge=5, clip=True)
+    lines = lines_of(strokes_of(result))
+    assert lines.buffer(0.01, quad_segs=1).area / 0.02 == pytest.approx(lines.length, rel=2e-3)
+
+
+@pytest.mark.parametrize("family", ["turtle", "palago"])
+def test_a_tile_that_only_touches_the_outline_is_whole(family):
+    whole, clipped = (
+        cut(family=family, edge=None, span=30, clip=c).report() for c in (False, True)
+    )
+    assert clipped["whole_tiles"] == whole["whole_tiles"]
+
+
+def test_colours_are_those_of_the_wang_set():
+    assert len(cut(family="wang", colours=1).report()["shapes"]) == 1
+
+
 def test_the_outline_is_last_and_holes_come_before_it():
     result = cut(region="200x150mm less disc 30mm at 90,70mm", clip=True, engrave="both")
     layers = result.views["scene"]().layers

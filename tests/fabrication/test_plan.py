@@ -9,7 +9,7 @@ import shapely
 
 from tilery import recipes
 from tilery.fabrication.floor import Floor
-from tilery.fabrication.pattern import mapped
+from tilery.fabrication.pattern import mapped, polygon_of
 from tilery.fabrication.sizes import physical
 from tilery.fabrication.slivers import Rings, Walls, count_pieces
 from tilery.fabrication.start import start_tile
@@ -107,9 +107,18 @@ def test_a_stored_placement_always_means_the_same_floor():
     )
 
 
-def test_a_mirrored_hat_is_its_own_shape_and_one_colour_is_one_line():
-    order = plan(family="hat", palette="white").run().report()["order"]
-    assert sorted(line["shape"] for line in order) == ["hat", "mirrored hat"]
+@pytest.mark.parametrize("family", ["hat", "turtle"])
+def test_a_mirror_image_is_its_own_shape_and_one_colour_is_one_line(family):
+    order = plan(family=family, palette="white").run().report()["order"]
+    assert sorted(line["shape"] for line in order) == sorted([family, f"mirrored {family}"])
+
+
+@pytest.mark.parametrize("suffix", ["pdf", "svg", "dxf", "png", "json"])
+def test_every_output_is_remade_to_the_byte(cli, suffix):
+    region = "--region", "0,0 5,0.1 4,3 0,4 m less disc 20cm at 1,1m", "--width", "433mm"
+    cli("plan", "hat", *region, "--span", "12cm", "--effort", 0, "-o", f"a.{suffix}")
+    cli("run", f"a.{suffix}", "-o", f"b.{suffix}")
+    assert Path(f"a.{suffix}").read_bytes() == Path(f"b.{suffix}").read_bytes()
 
 
 def test_two_cuts_from_one_tile_leave_room_for_the_blade():
@@ -185,6 +194,28 @@ def test_templates_are_true_size_and_everything_is_on_the_page(span):
                         assert shapely.contains_xy(paper, *(curve.points + xy).T).all()
 
 
+def kept_on(page):
+    shapes = (shape for layer in page.layers if layer.name == "kept" for shape in drawn(layer))
+    return list(map(polygon_of, shapes))
+
+
+def drawn(layer):
+    return [layer.shapes[shape] for chunk in layer.chunks() for shape in chunk.shapes]
+
+
+def test_templates_of_two_shapes_share_pages_and_never_overlap():
+    result = plan(family="p2", span=140).run()
+    kept = [found for page in result.views["pages"]() if (found := kept_on(page))]
+    assert all(shapely.union_all(k).area == pytest.approx(shapely.area(k).sum()) for k in kept)
+    assert sum(map(len, kept)) > 1.8 * len(kept)
+
+
+def test_a_large_template_has_no_page_of_waste_alone():
+    pages = plan(span=500, region="900x600mm").run().views["pages"]()
+    posters = [page for page in pages if "crosses" in page.layers[-1].labels[1].text]
+    assert len(posters) > 10 and all(map(kept_on, posters))
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -192,6 +223,7 @@ def test_templates_are_true_size_and_everything_is_on_the_page(span):
         ("--region 100x100mm --span 300mm", "larger than the region"),
         ("--region 1x1m --span 50mm --gap 1m", "leaves nothing"),
         ("--region 9x9km --span 50mm", "limit is 1,000,000"),
+        ("--region 1x1km --span 100m --effort 0 -o a.pdf", "over 2,000 pages"),
         ("--region 1x1m", "--edge, --span"),
         ("--region 1x1m --span 5cm --edge 1cm", "once"),
         ("--region 1x1m --span 50", "no unit"),

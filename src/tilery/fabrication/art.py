@@ -5,16 +5,10 @@ from collections.abc import Sequence
 import shapely
 
 from tilery.fabrication.pattern import mapped, offset, polygon_of
-from tilery.model.colour import Colour
+from tilery.model.colour import lightness
 from tilery.model.region import Geometry, rings_of
 from tilery.model.scene import Scene, Shape, alpha
 from tilery.model.segments import as_points
-
-
-def _lightness(colour: Colour) -> float:
-    """Say how light a colour looks, from 0 to 1."""
-    red, green, blue, _ = colour.to_bytes(4)
-    return (0.3 * red + 0.59 * green + 0.11 * blue) / 255
 
 
 def traced(scenes: Sequence[Scene]) -> list[Shape]:
@@ -37,7 +31,7 @@ def traced(scenes: Sequence[Scene]) -> list[Shape]:
 
 def _paints(scene: Scene) -> list[tuple[Geometry, float]]:
     return [
-        (mapped(polygon_of(layer.shapes[shape]), 1, at), _lightness(fill))
+        (mapped(polygon_of(layer.shapes[shape]), 1, at), lightness(fill))
         for layer in scene.layers
         for shapes, xy, fills in layer.chunks()
         for shape, at, fill in zip(shapes, as_points(xy), fills.tolist(), strict=True)

@@ -10,11 +10,11 @@ from tilery.errors import InputError
 from tilery.fabrication import numerals
 from tilery.fabrication.nesting import nest
 from tilery.fabrication.pattern import Pattern, Tiles, arrow, clip, offset, whole_tiles
-from tilery.fabrication.strokes import WELD, chain, distinct_edges, inner_first, serpentine, travel
+from tilery.fabrication.strokes import WELD, Edges, chain, inner_first, serpentine, travel
 from tilery.model.colour import NONE
 from tilery.model.curve import Curve
 from tilery.model.lengths import show_length
-from tilery.model.region import Region, rings_of
+from tilery.model.region import Geometry, Region, rings_of
 from tilery.model.scene import Layer, Placements, Scene, Shape, Stroke
 from tilery.model.segments import Points, Rows, Segments, as_xy
 
@@ -78,22 +78,29 @@ def shared_sheet(
 ) -> Sheet:
     """Cut the tiling as it lies, each edge once: its whole tiles, or all the region if `fill`."""
     inside = pattern.field(region, frame)
-    rim = list(region.rings) if frame else []
     if not fill:
         tiles = whole_tiles(pattern, inside)
-        shared, outer = distinct_edges(pattern.posed(), tiles.poses, tiles.at)
-        outline = inner_first([*chain(outer), *rim])
-        return Sheet(region, pattern, _in_reading_order(pattern, tiles), chain(shared), outline)
+        edges = Edges.of(pattern.posed(), tiles.poses, tiles.at)
+        cuts = chain(edges.placed().take(edges.shared))
+        outline = inner_first([*edges.loops(), *(region.rings if frame else [])])
+        return Sheet(region, pattern, _in_reading_order(pattern, tiles), cuts, outline)
     cut = clip(pattern.posed(), pattern.lay(inside), inside)
-    found = distinct_edges(cut.shapes, cut.left, cut.tiles.at)
-    edges = Segments._make(map(np.concatenate, zip(*found, strict=True)))
-    # What runs along the region's edge is cut with the outline, whose arcs are true.
-    verge = inside.boundary.buffer(10 * WELD, quad_segs=2)
-    along = [shapely.contains_xy(verge, z.real, z.imag) for z in (*edges[:2], edges.middles)]
-    cuts = chain(edges.take(~np.all(along, axis=0)))
+    cuts = chain(_within(Edges.of(pattern.posed(), cut.tiles.poses, cut.tiles.at), inside))
     outline = inner_first([*region.rings, *(rings_of(inside) if frame else [])])
     tiles = _in_reading_order(pattern, cut.tiles.take(cut.whole))
     return Sheet(region, pattern, tiles, cuts, outline, int((~cut.whole).sum()))
+
+
+def _within(edges: Edges, polygon: Geometry) -> Segments:
+    """Cut edges to a polygon. Cut as tiles, two neighbours might split one arc differently."""
+    ends = zip(*edges.table[:3], strict=True)
+    drawn = [[Curve.through([a, b], [bulge, 0], closed=False)] for a, b, bulge in ends]
+    cut = clip(drawn, Tiles(edges.rows, edges.at, edges.rows), polygon)
+    left = Edges.of(cut.shapes, cut.left, cut.tiles.at).placed()
+    # What runs along the polygon's edge is cut with the outline, whose arcs are true.
+    verge = polygon.boundary.buffer(10 * WELD, quad_segs=2)
+    along = [shapely.contains_xy(verge, z.real, z.imag) for z in (*left[:2], left.middles)]
+    return left.take(~np.all(along, axis=0))
 
 
 def parts_sheet(pattern: Pattern, region: Region, kerf: float, spacing: float) -> Sheet:

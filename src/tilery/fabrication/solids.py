@@ -18,7 +18,7 @@ from tilery.fabrication.pattern import (
     whole_tiles,
 )
 from tilery.fabrication.sizes import physical
-from tilery.fabrication.strokes import chain, distinct_edges
+from tilery.fabrication.strokes import Edges
 from tilery.model.curve import Floats
 from tilery.model.mesh import Body, Mesh
 from tilery.model.region import Geometry, Region, rings_of
@@ -87,8 +87,8 @@ class Workshop:
         for shape in self.pattern.shapes:
             self._face(shape)
         tiles = whole_tiles(self.pattern, self.pattern.field(region, self.wall + self.clearance))
-        _, outer = distinct_edges(self.pattern.posed(), tiles.poses, tiles.at)
-        hollow = offset(polygon_of(chain(outer)), max(self.clearance / 2, _HAIR))
+        loops = Edges.of(self.pattern.posed(), tiles.poses, tiles.at).loops()
+        hollow = offset(polygon_of(loops), max(self.clearance / 2, _HAIR))
         top = self.wall + self.height
         tray = _slab(region.polygon, 0, top) - _slab(hollow, self.wall, top + 1)
         return _side_by_side([_body("tray", tray)]), self.pattern.counts(tiles)

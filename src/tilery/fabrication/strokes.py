@@ -10,6 +10,7 @@ Edge e has the *halves* 2e, from its start, and 2e + 1, from its end.
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 import shapely
@@ -24,17 +25,32 @@ from tilery.model.segments import Points, Rows, Segments, as_xy, runs
 WELD = 1e-5
 
 
-def distinct_edges(shapes: Sequence[Shape], which: Rows, at: Points) -> tuple[Segments, Segments]:
-    """Slide shapes `which` by `at`, and return their shared edges and their unshared ones."""
-    table = Segments.of([curve for shape in shapes for curve in shape])
-    table = table.take(abs(table.ends - table.starts) > WELD)
-    shape_of = np.repeat(np.arange(len(shapes)), [len(shape) for shape in shapes])
-    rows, tiles = runs(np.bincount(shape_of[table.owners], minlength=len(shapes)), which)
-    edges, first = _weld(table.middles[rows] + at[tiles])
-    rows, slides, shared = rows[first], at[tiles[first]], np.bincount(edges) > 1
-    found = table.take(rows)
-    found = found._replace(starts=found.starts + slides, ends=found.ends + slides)
-    return found.take(shared), found.take(~shared)
+class Edges(NamedTuple):
+    """Each edge of some tiles, once: edge e is segment `rows[e]` of `table`, slid by `at[e]`."""
+
+    table: Segments
+    rows: Rows
+    at: Points
+    #: Whether two tiles have it.
+    shared: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, shapes: Sequence[Shape], which: Rows, at: Points) -> Self:
+        """Find the edges of shapes `which`, slid by `at`."""
+        table = Segments.of([curve for shape in shapes for curve in shape])
+        table = table.take(abs(table.ends - table.starts) > WELD)
+        shape_of = np.repeat(np.arange(len(shapes)), [len(shape) for shape in shapes])
+        rows, tiles = runs(np.bincount(shape_of[table.owners], minlength=len(shapes)), which)
+        edges, first = _weld(table.middles[rows] + at[tiles])
+        return cls(table, rows[first], at[tiles[first]], np.bincount(edges) > 1)
+
+    def placed(self) -> Segments:
+        found = self.table.take(self.rows)
+        return found._replace(starts=found.starts + self.at, ends=found.ends + self.at)
+
+    def loops(self) -> list[Curve]:
+        """Chain the edges that only one tile has."""
+        return chain(self.placed().take(~self.shared))
 
 
 def _weld(points: Points) -> tuple[Rows, Rows]:
@@ -42,8 +58,8 @@ def _weld(points: Points) -> tuple[Rows, Rows]:
 
     Rounding would split a pair that straddles a step, so gaps in sorted order decide instead.
     """
-    x, y = points.real, points.imag - points.imag.min()
-    order, step = x.argsort(), max(WELD, y.max() / 2**34)
+    x, y = points.real, points.imag - points.imag.min(initial=np.inf)
+    order, step = x.argsort(), max(WELD, y.max(initial=0) / 2**34)
     columns = np.cumsum(np.diff(x[order], prepend=-np.inf) > step)
     keys = columns << 35 | (y[order] / step).astype(np.int64)
     within = keys.argsort()
@@ -65,9 +81,9 @@ def serpentine(points: Points, band: float | None = None) -> Rows:
 def chain(edges: Segments) -> list[Curve]:
     """Join edges into the fewest strokes, in an order that keeps the travel between them short.
 
-    >>> squares = [[Curve.rectangle(0, 0, 1, 1)]], np.array([0, 0]), np.array([0j, 1])
-    >>> [[len(stroke.points) for stroke in chain(edges)] for edges in distinct_edges(*squares)]
-    [[2], [6]]
+    >>> squares = Edges.of([[Curve.rectangle(0, 0, 1, 1)]], np.array([0, 0]), np.array([0j, 1]))
+    >>> [len(stroke.points) for stroke in chain(squares.placed())]
+    [8]
     """
     if not len(edges.starts):
         return []

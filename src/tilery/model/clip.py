@@ -13,13 +13,11 @@ from typing import Any
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from shapely.geometry.base import BaseGeometry as Geometry
 
 from tilery.errors import InputError
 from tilery.model.curve import Curve, Floats
+from tilery.model.region import Geometries, Geometry
 from tilery.model.scene import Layer, Placements, Scene, Shape
-
-Geometries = NDArray[Any]
 
 _DROPPED = -1
 #: Arcs are cut as chords that stray by this share of the layer's grain, and then made arcs again.
@@ -171,9 +169,13 @@ class _Flat:
                 outlines[crossed], method="structure", keep_collapsed=False
             )
             area = reduce(shapely.symmetric_difference, outlines)
-            parts, owners = _parts(shapely.intersection(area, regions[rows]), 2)
-            # Rounding leaves slivers where a shape only abuts the region.
-            solid = shapely.area(parts) > 1e-9 * self.radius * shapely.length(parts)
+            inside = shapely.intersection(area, regions[rows])
+            # Where a shape only abuts the boundary, rounding puts a hair of it on the wrong side.
+            hair = 1e-9 * self.radius * shapely.length(area)
+            if not lines:
+                whole[rows] = shapely.area(area) - shapely.area(inside) < hair
+            parts, owners = _parts(inside, 2)
+            solid = (shapely.area(parts) > hair[owners]) & ~whole[rows[owners]]
             found, within = shapely.get_rings(parts[solid], return_index=True)
             keep(found, owners[solid][within], closed=True)
         for line in lines:

@@ -27,7 +27,7 @@ from tilery.fabrication.floor import Floor
 from tilery.fabrication.pattern import arrow, moved
 from tilery.fabrication.start import start_tile
 from tilery.fabrication.strokes import serpentine
-from tilery.model.colour import INK, NONE, WHITE, Colour
+from tilery.model.colour import INK, NONE, WHITE, Colour, mix
 from tilery.model.curve import Curve
 from tilery.model.region import rings_of
 from tilery.model.scene import Box, Layer, Placements, Shape, Stroke
@@ -40,9 +40,7 @@ _START = Stroke(ACCENT, 0.9)
 
 def tint(colour: Colour) -> Colour:
     """Pale a colour until text reads well on it."""
-    return int.from_bytes(
-        bytes(255 - (255 - part) * 2 // 5 for part in (colour | 0xFF).to_bytes(4))
-    )
+    return mix(colour | 0xFF, WHITE, 0.6)
 
 
 class Sections:

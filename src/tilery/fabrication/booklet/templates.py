@@ -1,6 +1,7 @@
 """Templates at true size: one for each shape, and one for each tile that is bought to be cut.
 
-Several share a page where they fit. One that is larger than the page is spread over several.
+Several share a page where they fit. One that is larger than the page is spread over several,
+of which those that show nothing to keep are left out.
 """
 
 import math
@@ -11,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from tilery.fabrication.booklet.page import ACCENT, FAINT, GREY, Page, line, trimmed
+from tilery.fabrication.booklet.page import ACCENT, FAINT, GREY, Page, check_length, line, trimmed
 from tilery.fabrication.booklet.sections import Sections
 from tilery.fabrication.pattern import Pose, arrow, mapped, moved
 from tilery.model.colour import INK
@@ -23,6 +24,8 @@ from tilery.model.segments import as_points
 _KEPT = 0xE4E8EEFF
 #: Millimetres for the line above a template, between templates, and shared by two pages of one.
 _CAPTION, _GUTTER, _OVERLAP = 6.0, 4.0, 10.0
+#: What a caption needs.
+_LEAST_WIDTH = 60.0
 
 
 class _Template(NamedTuple):
@@ -45,6 +48,8 @@ def pages(blank: Page, sections: Sections) -> Iterator[Page]:
             caption = " and ".join(f"{names[row]} (section {sections.homes[row]})" for row in rows)
             pieces = {names[row]: floor.cuts[row] for row in rows}
             cuts.append((sections.cut_numbers[rows[0]], _Template(caption, entry.shape, pieces)))
+    kept = sum(piece.area for piece in [*floor.faces, *floor.cuts.values()])
+    check_length(int(kept / (blank.body.width * blank.body.height)))
     press = _Press(blank, sections)
     yield from press.pages("Tile template", "The tile itself, face up, without grout.", whole)
     note = "Face up. Keep the grey pieces, and cut on the waste side of each red line."
@@ -63,12 +68,11 @@ class _Press:
             best = max(range(len(turns)), key=lambda i: self._merit(boxes[i]))
             self.turns.append(turns[best])
             self.sizes.append(boxes[best])
-        self.cell = Box(0, 0, max(b.width for b in self.sizes), max(b.height for b in self.sizes))
 
     def _grid(self, box: Box) -> tuple[int, int]:
-        """Count the columns and rows of a box that a page holds. A caption needs 60 mm."""
+        """Count the columns and rows of a box that a page holds."""
         body = self.blank.body
-        columns = (body.width + _GUTTER) // (max(box.width, 60) + _GUTTER)
+        columns = (body.width + _GUTTER) // (max(box.width, _LEAST_WIDTH) + _GUTTER)
         return int(columns), int((body.height + _GUTTER) // (box.height + _CAPTION + _GUTTER))
 
     def _merit(self, box: Box) -> tuple[int, int, float]:
@@ -83,32 +87,40 @@ class _Press:
         )
 
     def pages(self, heading: str, note: str, templates: Sequence[_Template]) -> Iterator[Page]:
-        columns, rows = self._grid(self.cell)
-        if not columns * rows:
-            for template in templates:
-                yield from self._poster(note, template)
-            return
+        """Set templates like words, in rows. A page may gain more after it has been yielded."""
         body = self.blank.body
-        width, height = (body.width + _GUTTER) / columns, (body.height + _GUTTER) / rows
-        for first in range(0, len(templates), columns * rows):
-            page = self.blank.headed(heading, note)
-            for i, template in enumerate(templates[first : first + columns * rows]):
-                corner = complex(body.x0 + i % columns * width, body.y1 - i // columns * height)
-                page.text(template.caption, corner - 2j, 3)
-                page.layers.extend(self._layers(template, corner - 1j * _CAPTION))
-            page.scale_bar(1)
-            yield page
+        page, x, y, below = self.blank, math.inf, -math.inf, -math.inf
+        for template in templates:
+            box = self.sizes[template.shape]
+            if not all(self._grid(box)):
+                yield from self._poster(note, template)
+                continue
+            width, height = max(box.width, _LEAST_WIDTH), box.height + _CAPTION
+            if x + width > body.x1:
+                x, y = body.x0, below
+            if y - height < body.y0:
+                page, x, y, below = self.blank.headed(heading, note), body.x0, body.y1, body.y1
+                page.scale_bar(1)
+                yield page
+            page.text(template.caption, complex(x, y - 2), 3)
+            page.layers.extend(self._layers(template, complex(x, y - _CAPTION)))
+            x, below = x + width + _GUTTER, min(below, y - height - _GUTTER)
 
     def _poster(self, note: str, template: _Template) -> Iterator[Page]:
         body = self.blank.body
         across, down = body.width - _OVERLAP, body.height - _OVERLAP
-        columns, rows = self._spread(self.sizes[template.shape])
+        box, turn = self.sizes[template.shape], self.turns[template.shape]
+        columns, rows = self._spread(box)
+        kept = mapped(shapely.union_all(list(template.pieces.values())), turn)
         inner = body.grown(-_OVERLAP / 2)
         crosses = [
             line(complex(x, y) - arm, complex(x, y) + arm)
             for x, y, arm in product(inner[::2], inner[1::2], (4, 4j))
         ]
         for row, column in product(range(rows), range(columns)):
+            x, y = box.x0 + column * across, box.y1 - row * down
+            if not kept.intersects(shapely.box(x, y - body.height, x + body.width, y)):
+                continue  # all waste
             corner = complex(body.x0 - column * across, body.y1 + row * down)
             page = self.blank.headed(
                 template.caption, f"Row {row + 1}, column {column + 1}; match the crosses. {note}"

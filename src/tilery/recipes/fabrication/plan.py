@@ -1,6 +1,6 @@
 """`tilery plan`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -55,7 +55,7 @@ class Plan(WithTiles):
         pattern, size = self.sized(self.grout)
         field = pattern.field(region, self.gap)
         faces = [physical(shape, self.grout, "grout") for shape in pattern.shapes]
-        placement = Placement(*self.placement or (self.angle or 0, 0, 0))
+        placement = Placement(*self.placement or (self.angle or 0.0, 0.0, 0.0))
         if self.effort and not self.placement:
             placement = search(pattern, region, field, faces, self.seed, self.effort, self.angle)
         placed, palette = placement.of(pattern, region), as_palette(self.palette)
@@ -65,7 +65,7 @@ class Plan(WithTiles):
             "pages": partial(self._pages, floor),
             "scene": floor.scene,
             "table": partial(_order_table, floor),
-            "document": lambda: {**report(), "tiles": list(_tiles(floor))},
+            "document": partial(_document, report, floor),
         }
         return Result(replace(self, placement=placement), views, report, _describe)
 
@@ -118,6 +118,12 @@ def _order(floor: Floor) -> list[dict[str, object]]:
 def _order_table(floor: Floor) -> Table:
     rows = _order(floor)
     return Table("order", lambda: [{key: np.array([row[key] for row in rows]) for key in rows[0]}])
+
+
+def _document(report: Callable[[], dict[str, object]], floor: Floor) -> dict[str, object]:
+    # The notes are about reading a file, which a remade plan never does.
+    facts = {name: fact for name, fact in report().items() if name != "notes"}
+    return {**facts, "tiles": list(_tiles(floor))}
 
 
 def _tiles(floor: Floor) -> Iterator[dict[str, object]]:

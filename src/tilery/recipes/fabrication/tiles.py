@@ -42,19 +42,13 @@ class WithTiles(WithProfile, WithRegion, WithTiling):
         """Return the tiling with an edge of 1."""
         world = self.world()
         edges = Edges(world, self.profile)
-        shapes: list[Prototile] = []
-        lying, swell = [], edges.swell
+        upright: dict[str, Curve] = {}
         for pose, outline in zip(world.poses, edges.outlines(), strict=True):
-            upright = outline.moved(Pose(0, -pose.angle).turn)
-            namesakes = [shape for shape in shapes if shape.name.startswith(pose.shape)]
-            same = [s for s in namesakes if _same(s.outline, upright)]
-            if not same:  # where a and b differ, the Spectre tiling has two shapes
-                name = f"{pose.shape} with a and b swapped" if namesakes else pose.shape
-                shapes.append(Prototile(name, upright))
-            lying.append(Pose(shapes.index(same[0] if same else shapes[-1]), pose.angle))
+            upright.setdefault(pose.shape, outline.moved(Pose(0, -pose.angle).turn))
+        lying = [Pose(list(upright).index(pose.shape), pose.angle) for pose in world.poses]
         # The engine has more poses than these, since it also tells tiles apart by their role.
         poses = sorted(set(lying))
-        numbers = np.array([poses.index(pose) for pose in lying])
+        numbers, swell = np.array([poses.index(pose) for pose in lying]), edges.swell
 
         def lay(polygon: Geometry) -> Tiles:
             # A box is far cheaper for each tile, so it is used unless it is mostly waste.
@@ -64,6 +58,9 @@ class WithTiles(WithProfile, WithRegion, WithTiling):
             )
             return Tiles(numbers[patch.poses], as_points(patch.xy), patch.colours.astype(np.intp))
 
+        # To the engine, turtles are hats of other proportions.
+        word = "turtle" if self.family == "turtle" else "hat"
+        shapes = [Prototile(name.replace("hat", word), curve) for name, curve in upright.items()]
         return Pattern(shapes, poses, lay)
 
     def sized(self, joint: float) -> tuple[Pattern, dict[str, object]]:
@@ -84,10 +81,6 @@ class WithTiles(WithProfile, WithRegion, WithTiling):
 
         report = {"by": size.by, "of": self.measure, "pitch": figures(0), "tile": figures(joint)}
         return pattern.moved(scale), {"family": self.family, "size": report}
-
-
-def _same(a: Curve, b: Curve) -> bool:
-    return a.points.shape == b.points.shape and np.allclose(a.points, b.points)
 
 
 def describe_size(report: Mapping[str, Any]) -> list[str]:
@@ -117,18 +110,23 @@ class WithAnyTiles(WithTiles):
         positional=True,
     )
     style: str | None = option(TEXT, None, "The art of Wang tiles, as for 'tilery wang sheet'.")
-    wang_colours: int | None = option(integer(1, 4), None, "The colours of the Wang set.")
+    colours: int = option(integer(1, 4), None, "How many colours a Wang set has.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.family in FAMILIES:
+            object.__setattr__(self, "colours", self.colours or WithTiling.colours)
 
     def pattern(self) -> Pattern:
-        if self.family != "wang" and (self.style or self.wang_colours):
-            raise InputError("--style and --wang-colours are for Wang tiles; leave them out")
+        if self.family != "wang" and self.style:
+            raise InputError("--style is for Wang tiles; leave it out")
         if self.family in FAMILIES:
             return super().pattern()
         if self.profile != "straight" or (self.start, self.a, self.b) != (None, None, None):
             raise InputError(
                 f"{self.family} tiles have one shape; leave out --profile, --start, --a and --b"
             )
-        return _palago() if self.family == "palago" else _wang(self.style, self.wang_colours)
+        return _palago() if self.family == "palago" else _wang(self.style, self.colours)
 
 
 def _palago() -> Pattern:
