@@ -247,3 +247,25 @@ def test_endless_works_for_any_set_with_a_repeating_tile_and_refuses_others(rand
         else:
             with pytest.raises(InputError, match="repeats by itself"):
                 wang.Endless(tileset)
+
+
+@pytest.mark.parametrize(
+    ("seed", "shape"), [(None, (256, 256)), (None, (254, 118)), (3, (64, 64)), (6, (64, 64))]
+)
+def test_wraps_that_defeat_filling_in_order(matches, monkeypatch, seed, shape):
+    monkeypatch.delattr(sat, "solve")
+    every = np.random.default_rng(seed).permutation(list(product(range(3), repeat=4)))
+    tileset = wang.TileSet.from_edges(every[:14]) if seed else DOMINOES
+    cells = wang.fill(tileset, shape, wrap=True)
+    assert cells.min() >= 0 and matches(tileset, cells, wrap=True) and variety(cells) > 0.5
+
+
+@pytest.mark.parametrize("wrap", ["x", "y", True])
+def test_a_regrown_map_keeps_its_mask_and_wrap(matches, monkeypatch, wrap):
+    monkeypatch.setattr(
+        driver.Solver, "try_easily", lambda s: s.board.cells.size < 3000 and not any(s._defeats())
+    )
+    mask = np.hypot(*np.ogrid[-35:35, -25:25]) > 9
+    cells = wang.fill(DOMINOES, (70, 50), wrap=wrap, mask=mask)
+    assert ((cells >= 0) == mask).all() and variety(cells) > 0.5
+    assert matches(DOMINOES, np.tile(cells, (1 + (wrap != "x"), 1 + (wrap != "y"))))

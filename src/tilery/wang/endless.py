@@ -1,10 +1,8 @@
 """A world without edges, made in any order, from any set that has a tile which repeats by itself.
 
-The world *starts* as that tile everywhere, or as copies of a map that wraps. Each of three *layers*
-then cuts it into blocks and solves every block afresh, keeping the colours round its rim. The
-blocks of a layer are thus independent, and a block that defeats the search just stays as it was.
-Layers are staggered, so no seam of one survives the others. This follows Paul Merrell's "modifying
-in blocks", as Boris the Brave adapted it to infinite maps.
+The world starts as that tile everywhere, or as copies of a map that wraps, and is solved again in
+the layers of `search.blocks`. A block depends only on the blocks under it, so any chunk can be made
+alone, as Boris the Brave showed.
 """
 
 from collections.abc import Iterator
@@ -19,13 +17,12 @@ from tilery.errors import InputError
 from tilery.model.tilemap import Cells
 from tilery.model.tileset import TileSet
 from tilery.wang.filling import checked_shape
+from tilery.wang.search.blocks import BLOCK, LAYERS, best_start, redo
 from tilery.wang.search.board import Board, Clock, Ints, Window
 from tilery.wang.search.driver import Solver
-from tilery.wang.search.variety import DULL, is_far_better, solved_flipped, variety
+from tilery.wang.search.variety import solved_flipped
 from tilery.wang.variants import as_origin, usable
 
-BLOCK = 24
-LAYERS = 3
 #: How many self-repeating tiles to try as the start.
 TRIALS = 6
 TORUS_SIDES = (61, 24, 12)
@@ -52,13 +49,9 @@ class Endless:
                 "add one whose opposite sides match, or fill one map that wraps"
             )
         tiles = sorted(np.flatnonzero(repeats).tolist(), key=lambda tile: -rules.weights[tile])
-        best = -1.0
-        for start in chain((np.array([[tile]], np.int32) for tile in tiles[:TRIALS]), self._tori()):
-            score = variety(self._patterns(start, _TRIAL, layers=1))
-            if is_far_better(score, best):
-                best, self._start = score, start
-            if best >= DULL:
-                break
+        starts = [np.array([[tile]], np.int32) for tile in tiles[:TRIALS]]
+        best = best_start(chain(starts, self._tori()), lambda s: self._patterns(s, _TRIAL, 1))
+        self._start = starts[0] if best is None else best
 
     def chunk(self, shape: tuple[int, int], origin: tuple[int, int] = (0, 0)) -> Cells:
         """Return the (rows, columns) cells from `origin`, as rows of `tileset.tiles`."""
@@ -90,7 +83,7 @@ class Endless:
             for layer, (y0, x0, height, width) in enumerate(covers[:-1]):
                 for y, x in product(range(y0, y0 + height, BLOCK), range(x0, x0 + width, BLOCK)):
                     solver.reseed(key(self.seed, f"wang endless {layer} {y} {x}"))
-                    _redo(solver, Window(y - top, x - left, BLOCK, BLOCK))
+                    redo(solver, Window(y - top, x - left, BLOCK, BLOCK))
                     advance(BLOCK**2 // LAYERS)
         y, x = wanted.top - top, wanted.left - left
         return board.cells[y : y + wanted.height, x : x + wanted.width].copy()
@@ -101,10 +94,3 @@ def _cover(window: Window, stagger: int) -> Window:
     top, left = (at - (at - stagger) % BLOCK for at in window[:2])
     height, width = window.top + window.height - top, window.left + window.width - left
     return Window(top, left, height + -height % BLOCK, width + -width % BLOCK)
-
-
-def _redo(solver: Solver, block: Window) -> None:
-    """Solve a block afresh; failing that, five overlapping blocks of half its size."""
-    if not solver.redo(block) and (half := block.height // 2) >= 3:
-        for down, across in ((0, 0), (0, half), (half, 0), (half, half), (half // 2, half // 2)):
-            _redo(solver, Window(block.top + down, block.left + across, half, half))

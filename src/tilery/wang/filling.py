@@ -13,6 +13,7 @@ from tilery.model.tilemap import EMPTY, Cells
 from tilery.model.tileset import SIDES, USED, TileSet
 from tilery.wang.classics import construction
 from tilery.wang.scheme import STEPS, as_map, as_mask, as_shape, as_whole
+from tilery.wang.search.blocks import regrown
 from tilery.wang.search.board import DEFAULT_TIME_LIMIT, Board, Clock, Rules, check_words, packed
 from tilery.wang.search.driver import Solver
 from tilery.wang.search.variety import enliven
@@ -64,6 +65,8 @@ def fill(
         board.cells[~_shaped(as_mask(mask), shape, "mask")] = EMPTY
         if (board.cells == EMPTY).all():
             raise InputError("the mask is empty; mark at least one cell to fill")
+    if once:
+        _check_supply(tileset, board)
     pinned = None if pins is None else _as_pins(pins, board.cells, len(tileset))
     sides = _as_border(tileset, border)
     if all(wraps) and mask is None and sides != [None] * 4:
@@ -84,13 +87,21 @@ def fill(
     solver = Solver(rules, board, key(seed, "wang fill"), clock)
     solver.settle()
     if once:
-        _check_supply(tileset, board)
         solver.at_once(limited=False, pieces=tiles.ids)
         return board.cells
-    solver.complete(free=free)
+    if bound or free:
+        solver.complete(free=free)
+    elif not solver.try_easily():
+        board.cells[:] = board.cleared().cells
+        if (whole := regrown(rules, board, key(seed, "wang blocks"), clock)) is None:
+            solver.complete()
+        else:
+            np.copyto(board.cells, whole, where=board.cells != EMPTY)
     enliven(rules, board, key(seed, "wang variety"), clock)
     cells = variants.choose(board.cells, seed, (0, 0))
-    return cells if pinned is None else np.where(pinned >= 0, pinned, cells).astype(np.int32)
+    if pinned is not None:
+        cells[pinned >= 0] = pinned[pinned >= 0]
+    return cells
 
 
 def checked_shape(shape: object) -> tuple[int, int]:

@@ -8,5 +8,5 @@ Four methods share one table of rules, and each takes over where the one before 
 - `sat` hands a window to a SAT solver, once `counting` has failed to refute the whole.
 
 `driver` chooses between them by counts of work, so the clock never changes a result, and `variety`
-makes a dull map again.
+makes a dull map again. `blocks` grows endless maps, and those whose wrap defeats the kernels.
 """

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tilery._random import draw
 from tilery.errors import ImpossibleError
-from tilery.model.tilemap import EMPTY
+from tilery.model.tilemap import EMPTY, Cells
 from tilery.model.tileset import FLIPPED_PLACES, TRANSPOSE, flipped
 from tilery.wang.search.board import Board, Clock, Ints, Rules
 from tilery.wang.search.driver import Solver
@@ -21,7 +21,7 @@ DULL = 0.5
 TRIAL_SHAPE = (128, 128)
 
 
-def variety(cells: Ints) -> float:
+def variety(cells: Cells) -> float:
     """Sample small patches all over a map, and return the share that are unlike the others."""
     if min(cells.shape) < 2 * PATCH:
         return 1.0
@@ -30,7 +30,7 @@ def variety(cells: Ints) -> float:
     sample = patches[::down, ::across].reshape(-1, PATCH**2)
     sample = np.ascontiguousarray(sample[sample[:, PATCH**2 // 2] != EMPTY])
     return (
-        len(set(sample.view(f"V{4 * PATCH**2}").ravel().tolist())) / len(sample)
+        len(set(sample.view(f"V{sample.itemsize * PATCH**2}").ravel().tolist())) / len(sample)
         if len(sample)
         else 1.0
     )

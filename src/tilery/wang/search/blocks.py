@@ -1,0 +1,78 @@
+"""Growing a varied map out of a repeating one.
+
+A map *starts* as copies of a small one that wraps. Each of three *layers* then cuts it into blocks
+and solves every block afresh, keeping the colours round its rim. The blocks of a layer are thus
+independent, and a block that defeats the search just stays as it was, so this cannot fail. Layers
+are staggered, so no seam of one survives the others. This follows Paul Merrell's "modifying in
+blocks".
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
+
+import numpy as np
+
+from tilery._random import draw
+from tilery.wang.search.board import Board, Clock, Ints, Rules, Window
+from tilery.wang.search.driver import Solver
+from tilery.wang.search.variety import DULL, is_far_better, solved_flipped, variety
+
+BLOCK = 24
+LAYERS = 3
+#: The longest side of each start to try.
+PERIODS = (64, 32, 24, 16, 12, 6, 4, 2, 1)
+
+
+def redo(solver: Solver, block: Window) -> None:
+    """Solve a block afresh; failing that, five overlapping blocks of half its size."""
+    if not solver.redo(block.grown(0, solver.board)) and (half := block.height // 2) >= 3:
+        for down, across in ((0, 0), (0, half), (half, 0), (half, half), (half // 2, half // 2)):
+            redo(solver, Window(block.top + down, block.left + across, half, half))
+
+
+def best_start(starts: Iterable[Ints], trial: Callable[[Ints], Ints]) -> Ints | None:
+    """Return the first start whose trial is varied, or else the best."""
+    best, chosen = -1.0, None
+    for start in starts:
+        if is_far_better(score := variety(trial(start)), best):
+            best, chosen = score, start
+        if best >= DULL:
+            break
+    return chosen
+
+
+def regrown(rules: Rules, board: Board, key: int, clock: Clock) -> Ints | None:
+    """Tile the whole of a board that only its shape and wraps constrain, if a start is found.
+
+    Filling in order cannot close a wrap if the set conserves a quantity, as dominoes do. A start
+    has that quantity right already.
+    """
+    rows, columns = board.cells.shape
+
+    def starts() -> Iterator[Ints]:
+        downs, acrosses = _periods(rows, board.wrap_rows), _periods(columns, board.wrap_columns)
+        shapes = dict.fromkeys(zip(downs, acrosses, strict=True))
+        for number, (shape, flips) in enumerate(product(shapes, range(8))):
+            torus = Board.free(rules, shape, (True, True))
+            if (start := solved_flipped(rules, torus, flips, draw(key, number), clock)) is not None:
+                yield start
+
+    def grown(start: Ints, rows: int, columns: int) -> Ints:
+        cells = np.tile(start, (-(-rows // len(start)), -(-columns // start.shape[1])))
+        torus = Board.free(rules, (1, 1))._replace(cells=cells, wrap_rows=True, wrap_columns=True)
+        torus = torus._replace(allowed=torus.allowed & torus.self_matching(rules))
+        solver = Solver(rules, torus, draw(key, -1), clock)
+        for layer in range(LAYERS):
+            for y, x in product(*(range(0, side, BLOCK) for side in cells.shape)):
+                stagger = layer * BLOCK // LAYERS
+                redo(solver, Window(y + stagger, x + stagger, BLOCK, BLOCK))
+        return cells[:rows, :columns]
+
+    sample = min(rows, 3 * BLOCK), min(columns, 3 * BLOCK)
+    start = best_start(starts(), lambda start: grown(start, *sample))
+    return None if start is None else grown(start, rows, columns)
+
+
+def _periods(side: int, wraps: bool) -> Iterator[int]:
+    for longest in PERIODS:
+        yield max(n for n in range(1, longest + 1) if not (wraps and side % n))
