@@ -18,6 +18,7 @@ func describe(tiles: TileSet) -> Dictionary:
 func _init() -> void:
 	var layer: TileMapLayer = load("res://map.tscn").instantiate()
 	var cells := []
+	var physical := layer.tile_set.get_physics_layers_count() > 0
 	for cell in layer.get_used_cells():
 		var data := layer.get_cell_tile_data(cell)
 		var source: TileSetAtlasSource = layer.tile_set.get_source(layer.get_cell_source_id(cell))
@@ -34,6 +35,7 @@ func _init() -> void:
 			"flips": 4 * int(data.flip_h) + 2 * int(data.flip_v) + int(data.transpose),
 			"probability": data.probability,
 			"labels": labels,
+			"shapes": data.get_collision_polygons_count(0) if physical else 0,
 		})
 	var sets := [describe(layer.tile_set), describe(load("res://set.tres"))]
 	print("REPORT ", JSON.stringify({"sets": sets, "cells": cells}))

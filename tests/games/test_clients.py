@@ -120,6 +120,7 @@ def godot():
         ("desert/desert.tsx", 48),
         ("aaaaxy/tiles.tsx", 288),
         ("staggered/isometric_staggered_grass_and_water.tmx", 24),
+        ("tileson/test-maps/demo-tileset.json", 48),
         ("turning", 4),
         ("blob", 49),
     ],
@@ -141,5 +142,7 @@ def test_godot_reports_the_same_terrains_and_cells(godot, tilesets, turning, sou
         row = cells[cell["at"][0] + 3, cell["at"][1] - 32754]
         pattern, tile, flips, weight = (column[row] for column in tileset.tiles)
         assert cell["region"] == list(tileset.atlas.cutout(tile)[1:])
+        shapes = tileset.atlas.extras.get(tile, {}).get("objectgroup", {}).get("objects", [])
+        assert cell["shapes"] == sum(bool(s["width"] or "polygon" in s) for s in shapes)
         assert (cell["flips"], cell["probability"]) == (flips, pytest.approx(weight))
         assert sorted(cell["labels"]) == sorted([*steps[p], pattern[p]] for p in USED[tileset.kind])

@@ -11,12 +11,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilery.errors import LimitError
 from tilery.formats.embedded import recipe_tag
 from tilery.formats.files import Target
 from tilery.formats.images import copy_beside, folder_of, reference
-from tilery.model.atlas import Atlas, Cutout, Picture
+from tilery.formats.tiled.syntax import Document
+from tilery.model.atlas import Atlas, Picture
 from tilery.model.tilemap import EMPTY, TileMap, art_of, cell_size
 from tilery.model.tileset import FLIP_H, FLIP_V, TRANSPOSE, USED, TileSet
 
@@ -47,13 +49,25 @@ def write_tileset(tileset: TileSet, target: Target) -> None:
     _write(target, header, *_resource(tileset, "[resource]", target), *_recipe(target))
 
 
-def write_tilemap(tilemap: TileMap, target: Target) -> None:
-    (top, left), (rows, columns) = tilemap.origin, tilemap.cells.shape
+def left_out(atlas: Atlas) -> str:
+    """Name the kinds of extra that a tile set has and these files do not carry."""
+    said = {key for extras in atlas.extras.values() for key in extras}
+    kinds = {"animations": {"animation"}, "properties": {"properties", "class", "type"}}
+    return " and ".join(kind for kind, keys in kinds.items() if keys & said)
+
+
+def check_range(origin: tuple[int, ...], shape: tuple[int, ...]) -> None:
+    (top, left), (rows, columns) = origin, shape
     if not all(at in COORDINATES for at in (top, left, top + rows - 1, left + columns - 1)):
         raise LimitError(
             f"the map runs from ({left}, {top}) to ({left + columns - 1}, {top + rows - 1}), but "
             "Godot's cells run from -32768 to 32767; make it smaller, or save it as .tmx"
         )
+
+
+def write_tilemap(tilemap: TileMap, target: Target) -> None:
+    check_range(tilemap.origin, tilemap.cells.shape)
+    (top, left), (rows, columns) = tilemap.origin, tilemap.cells.shape
     tiles, heading = tilemap.tileset.tiles, '[sub_resource type="TileSet" id="tiles"]'
     resource = list(_resource(tilemap.tileset, heading, target))
     node = ['\n[node name="Map" type="TileMapLayer"]', 'tile_set = SubResource("tiles")']
@@ -102,6 +116,8 @@ def _resource(tileset: TileSet, heading: str, target: Target) -> Iterator[str]:
     atlas, (width, height) = art_of(tileset), cell_size(tileset)
     sources = _sources(tileset)
     textures = {picture: number for number, picture in enumerate(atlas.pictures)}
+    if lost := left_out(atlas):
+        yield f"; The Tiled tile set also has {lost}, which are left out here."
     for picture, number in textures.items():
         path = _quoted(_texture(picture, atlas, target))
         yield f'\n[ext_resource type="Texture2D" path={path} id="image_{number}"]'
@@ -118,6 +134,8 @@ def _resource(tileset: TileSet, heading: str, target: Target) -> Iterator[str]:
     if atlas.isometric:
         yield "tile_shape = 1\ntile_layout = 5"  # diamonds, with both axes running down
     yield f"tile_size = Vector2i({width}, {height})"
+    if any("objectgroup" in said for said in atlas.extras.values()):
+        yield "physics_layer_0/collision_layer = 1"
     yield f"terrain_set_0/mode = {_MODES[tileset.kind]}"
     for number, (name, colour, _) in enumerate(tileset.terrains):
         channels = ", ".join(f"{channel / 255:.6g}" for channel in colour.to_bytes(4, "big"))
@@ -155,18 +173,43 @@ def _sources(tileset: TileSet) -> dict[int, list[str]]:
     for (tile, flips), row in sorted(rows.items()):
         source, x, y = _address(atlas, tile)
         properties = {name: "true" for name, bit in _FLIPS.items() if flips & bit}
-        properties |= _origin(atlas, atlas.cutout(tile), flips, cell)
+        properties |= _geometry(atlas, tile, flips, cell)
         properties |= {} if row is None else _terrains(tileset, row)
         sources[source].append(f"{x}:{y}/{flips} = {flips}")
         sources[source] += [f"{x}:{y}/{flips}/{key} = {text}" for key, text in properties.items()]
     return sources
 
 
-def _origin(atlas: Atlas, cutout: Cutout, flips: int, cell: tuple[int, int]) -> dict[str, str]:
-    """Godot centres art on its cell, where Tiled stands it on the cell's lower left."""
-    width, height = cutout[3:][:: -1 if flips & TRANSPOSE else 1]
+def _geometry(atlas: Atlas, tile: int, flips: int, cell: tuple[int, int]) -> dict[str, str]:
+    """Place a tile's art and collision shapes.
+
+    Godot centres art on its cell, where Tiled stands it on the cell's lower left. It does not flip
+    the shapes of an alternative.
+    """
+    size = atlas.cutout(tile)[3:]
+    width, height = size[:: -1 if flips & TRANSPOSE else 1]
     x, y = (cell[0] - width) // 2 - atlas.offset[0], (height - cell[1]) // 2 - atlas.offset[1]
-    return {"texture_origin": f"Vector2i({x}, {y})"} if x or y else {}
+    properties = {"texture_origin": f"Vector2i({x}, {y})"} if x or y else {}
+    shapes = atlas.extras.get(tile, {}).get("objectgroup", {}).get("objects", [])
+    signs = [-1 if flips & bit else 1 for bit in (FLIP_H, FLIP_V)]
+    for number, corners in enumerate(c for c in map(_outline, shapes) if len(c) > 2):
+        centred = (corners - np.divide(size, 2))[:, :: -1 if flips & TRANSPOSE else 1]
+        points = ", ".join(f"{n:.7g}" for n in (centred * signs - (x, y)).round(4).ravel())
+        properties[f"physics_layer_0/polygon_{number}/points"] = f"PackedVector2Array({points})"
+    return properties
+
+
+def _outline(shape: Document) -> NDArray[np.float64]:
+    """Return the corners of a Tiled object, in pixels; none if it has no area."""
+    x, y, width, height, turn = (shape.get(k, 0) for k in ("x", "y", "width", "height", "rotation"))
+    corners = np.array([complex(p["x"], p["y"]) for p in shape.get("polygon", [])], complex)
+    if width and height and not corners.size:
+        unit = np.array([0, 1, 1 + 1j, 1j])
+        if shape.get("ellipse"):
+            unit = (1 + 1j + 1j ** (np.arange(16) / 4)) / 2
+        corners = unit.real * width + 1j * unit.imag * height
+    corners = complex(x, y) + corners * 1j ** (turn % 360 / 90)
+    return np.stack([corners.real, corners.imag], axis=1)
 
 
 def _terrains(tileset: TileSet, row: int) -> dict[str, str]:

@@ -5,9 +5,9 @@ tile's *id* is its place on the sheet, row by row, or its key in the collection.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +66,9 @@ class Atlas:
     isometric: tuple[int, int] | None = None
     #: The tile set file that describes this art, for maps to refer to.
     path: Path | None = None
+    #: Properties, animations and collision shapes, as Tiled's JSON has them. The key is None for
+    #: the whole, a tile's id, or a Wang set's name and a label (0 for the set itself).
+    extras: Mapping[object, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def grid(self) -> tuple[int, int]:

@@ -7,6 +7,7 @@ import numpy as np
 from tilery.formats.embedded import recipe_tag
 from tilery.formats.files import Target
 from tilery.formats.images import copy_beside, reference
+from tilery.formats.tiled.extras import located
 from tilery.formats.tiled.syntax import Document
 from tilery.model.atlas import Atlas, Picture
 from tilery.model.tilemap import TileMap, art_of, cell_size
@@ -18,8 +19,8 @@ VERSION = "1.8"
 def map_document(tilemap: TileMap, target: Target, linkable: tuple[str, ...]) -> Document:
     """Describe a map, less its cells.
 
-    It refers to the user's tile set file, which keeps their collision shapes, animations and
-    properties, if that has one of the `linkable` extensions. Otherwise the tile set is embedded.
+    It refers to the user's tile set file if that has one of the `linkable` extensions. Otherwise
+    the tile set is embedded.
     """
     atlas, (rows, columns) = tilemap.atlas, tilemap.cells.shape
     width, height = cell_size(tilemap.tileset)
@@ -40,14 +41,17 @@ def map_document(tilemap: TileMap, target: Target, linkable: tuple[str, ...]) ->
         "infinite": False,
         "nextlayerid": 2,
         "nextobjectid": 1,
-        **_recipe(target),
+        "properties": _recipe(target),
         "tilesets": [{"firstgid": 1, **tileset}],
         "layers": [layer | {"opacity": 1, "visible": True}],
     }
 
 
 def tileset_document(tileset: TileSet, target: Target) -> Document:
-    return {"type": "tileset", "version": VERSION, **_recipe(target), **_tileset(tileset, target)}
+    document = _tileset(tileset, target)
+    # The recipe comes first, where it can be read without the rest.
+    properties = [*_recipe(target), *document.pop("properties", ())]
+    return {"type": "tileset", "version": VERSION, "properties": properties, **document}
 
 
 def gid_lines(tilemap: TileMap) -> Iterator[bytes]:
@@ -63,15 +67,16 @@ def gid_lines(tilemap: TileMap) -> Iterator[bytes]:
         yield text if row + step < rows else text.removesuffix(b",") + b"\n"
 
 
-def _recipe(target: Target) -> Document:
+def _recipe(target: Target) -> list[Document]:
     tag = recipe_tag(target)
-    return {"properties": [{"name": "tilery", "type": "string", "value": tag}]} if tag else {}
+    return [{"name": "tilery", "type": "string", "value": tag}] if tag else []
 
 
 def _tileset(tileset: TileSet, target: Target) -> Document:
     atlas, sets = art_of(tileset), [tileset, *tileset.siblings]
     columns, rows = atlas.grid
     images = {picture: _image(picture, atlas, target) for picture in atlas.pictures}
+    extras = located(dict(atlas.extras), lambda path: reference(path, target))
     document: Document = {
         "name": atlas.name,
         "tilewidth": atlas.tile_size[0],
@@ -79,15 +84,17 @@ def _tileset(tileset: TileSet, target: Target) -> Document:
         "margin": atlas.margin,
         "spacing": atlas.spacing,
         "columns": columns,
+        **extras.get(None, {}),
     }
-    tiles: dict[int, Document] = {}
+    tiles = {tile: said for tile, said in extras.items() if isinstance(tile, int)}
     if isinstance(atlas.art, Picture):
         document |= {"tilecount": columns * rows, **images[atlas.art]}
     else:
         document["tilecount"] = len(atlas.art)
         for tile, (picture, *box) in atlas.art.items():
             part = zip(("x", "y", "width", "height"), box, strict=True)
-            tiles[tile] = images[picture] | dict(part if box != [0, 0, *picture.size] else ())
+            art = images[picture] | dict(part if box != [0, 0, *picture.size] else ())
+            tiles[tile] = art | tiles.get(tile, {})
     for one in reversed(sets):
         for tile, probability in zip(one.ids.tolist(), one.probabilities.tolist(), strict=True):
             tiles.setdefault(tile, {})["probability"] = probability
@@ -100,7 +107,7 @@ def _tileset(tileset: TileSet, target: Target) -> Document:
         names = ("hflip", "vflip", "rotate", "preferuntransformed")
         document["transformations"] = dict(zip(names, tileset.transformations, strict=True))
     notable = [{"id": n, **tile} for n, tile in sorted(tiles.items()) if tile != {"probability": 1}]
-    return document | {"tiles": notable, "wangsets": [_wangset(one) for one in sets]}
+    return document | {"tiles": notable, "wangsets": [_wangset(one, extras) for one in sets]}
 
 
 def _image(picture: Picture, atlas: Atlas, target: Target) -> Document:
@@ -112,7 +119,7 @@ def _image(picture: Picture, atlas: Atlas, target: Target) -> Document:
     return image
 
 
-def _wangset(tileset: TileSet) -> Document:
+def _wangset(tileset: TileSet, extras: dict[object, Document]) -> Document:
     solid = {
         pattern.max(): tile
         for tile, pattern in zip(tileset.ids.tolist()[::-1], tileset.patterns[::-1], strict=True)
@@ -124,6 +131,7 @@ def _wangset(tileset: TileSet) -> Document:
             "color": f"#{colour >> 8:06x}",
             "tile": solid.get(label, -1),
             "probability": probability,
+            **extras.get((tileset.name, label), {}),
         }
         for label, (name, colour, probability) in enumerate(tileset.terrains, 1)
     ]
@@ -132,4 +140,4 @@ def _wangset(tileset: TileSet) -> Document:
         for tile, pattern in zip(tileset.ids.tolist(), tileset.patterns.tolist(), strict=True)
     ]
     about = {"name": tileset.name, "type": tileset.kind, "tile": -1}
-    return about | {"colors": colours, "wangtiles": tiles}
+    return about | extras.get((tileset.name, 0), {}) | {"colors": colours, "wangtiles": tiles}

@@ -22,8 +22,9 @@ from tilery.errors import InputError, LimitError
 from tilery.formats.files import read_bytes
 from tilery.formats.images import decode_image
 from tilery.formats.tiled import ID_MASK
+from tilery.formats.tiled.extras import OF_LABEL, OF_SET, OF_TILE, read_extras
 from tilery.formats.tiled.layers import Layer, read_layers
-from tilery.formats.tiled.syntax import Document, parse
+from tilery.formats.tiled.syntax import Document, is_true, parse
 from tilery.model.atlas import Atlas, Cutout, Picture, Pixels
 from tilery.model.colour import as_colour
 from tilery.model.tileset import (
@@ -140,10 +141,6 @@ def _size(node: Document, prefix: str) -> tuple[int, int]:
     return _whole(node, f"{prefix}width", 1), _whole(node, f"{prefix}height", 1)
 
 
-def _flag(node: Document, key: str) -> bool:
-    return node.get(key) in (1, "1", "true")
-
-
 def _name(node: Document) -> str:
     return str(node.get("name", "")).encode().decode()  # JSON can spell half a character
 
@@ -182,18 +179,37 @@ def _atlas(tileset: Document, resolve: Resolver) -> Atlas:
         _whole(tileset, "spacing", 0, 0),
         (_whole(offset, "x", -ID_MASK, 0), _whole(offset, "y", -ID_MASK, 0)),
         _size(grid, "") if grid.get("orientation") == "isometric" else None,
+        extras=_extras(tileset, resolve),
     )
 
 
-def _picture(node: Document, resolve: Resolver) -> Picture:
-    source, path = str(node["image"]).replace("\\", "/"), None
+def _extras(tileset: Document, resolve: Resolver) -> dict[object, Document]:
+    def locate(name: str) -> Path | str:
+        return _path(name.replace("\\", "/"), resolve) or name
+
+    nodes: dict[object, tuple[Document, str]] = {None: (tileset, OF_SET)}
+    nodes |= {number: (tile, OF_TILE) for number, tile in _tiles(tileset).items()}
+    for wangset in tileset.get("wangsets", []):
+        for label, node in enumerate([wangset, *_colours(wangset)[1]]):
+            nodes[_name(wangset), label] = node, OF_LABEL
+    return {key: found for key, node in nodes.items() if (found := read_extras(*node, locate))}
+
+
+def _path(source: str, resolve: Resolver) -> Path | None:
+    """Say where a file should be, whether or not it is there. An upload is nowhere."""
     if "\0" in source.encode().decode():
-        raise ValueError(f"{brief(source)} cannot name an image")
+        raise ValueError(f"{brief(source)} cannot name a file")
+    with suppress(InputError):
+        if isinstance(answer := resolve(source), Path):
+            return answer
+    return None
+
+
+def _picture(node: Document, resolve: Resolver) -> Picture:
+    source = str(node["image"]).replace("\\", "/")
     embedded = base64.b64decode(node["imagedata"]) if "imagedata" in node else None
     key = as_colour(node["transparentcolor"]) if node.get("transparentcolor") else None
-    with suppress(InputError):  # a missing image stops only what needs pixels
-        if embedded is None and isinstance(answer := resolve(source), Path):
-            path = answer
+    path = _path(source, resolve) if embedded is None else None
 
     @cache
     def pixels() -> Pixels:
@@ -203,7 +219,7 @@ def _picture(node: Document, resolve: Resolver) -> Picture:
 
     size = _whole(node, "imagewidth", 0, 0), _whole(node, "imageheight", 0, 0)
     if not all(size):
-        with suppress(InputError):
+        with suppress(InputError):  # a missing image stops only what needs pixels
             size = pixels().shape[1], pixels().shape[0]
     return Picture(size, pixels, path, key)
 
@@ -211,7 +227,7 @@ def _picture(node: Document, resolve: Resolver) -> Picture:
 def _sets(tileset: Document, atlas: Atlas) -> list[TileSet]:
     tiles, allowed = _tiles(tileset), tileset.get("transformations", {})
     names = ("hflip", "vflip", "rotate", "preferuntransformed")
-    transformations = Transformations(*(_flag(allowed, name) for name in names))
+    transformations = Transformations(*(is_true(allowed.get(name)) for name in names))
     sets = []
     if len(tileset.get("wangsets", [])) > MAX_SETS:
         raise LimitError(f"it has over {MAX_SETS} Wang sets")
@@ -271,7 +287,7 @@ def _patterns(wangset: Document, offsets: list[int]) -> dict[int, Any]:
         labels = [label and label + offset for label, offset in zip(labels, offsets, strict=True)]
         # Old files could list a tile again, flipped, with the labels that it then shows.
         bits = {"dflip": TRANSPOSE, "vflip": FLIP_V, "hflip": FLIP_H}
-        flips = sum(bit for key, bit in bits.items() if _flag(tile, key))
+        flips = sum(bit for key, bit in bits.items() if is_true(tile.get(key)))
         if not flips or number not in patterns:
             patterns[number] = [labels[place] for place in FLIPPED_PLACES[flips].argsort()]
     return patterns

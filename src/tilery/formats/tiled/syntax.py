@@ -11,6 +11,21 @@ from tilery.errors import InputError
 Document = dict[str, Any]
 
 
+def is_true(value: object) -> bool:
+    return value in (1, "1", "true")
+
+
+def property_list(properties: Any) -> list[Document]:
+    """List properties. Those of a class, and those of JSON before Tiled 1.2, come as a dict."""
+    if not isinstance(properties, dict):
+        return list(properties)
+    kinds = {bool: "bool", int: "int", float: "float", dict: "class"}
+    return [
+        {"name": name, "type": kinds.get(type(value), "string"), "value": value}
+        for name, value in properties.items()
+    ]
+
+
 def is_xml(data: bytes) -> bool:
     return not re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]", data)
 
@@ -59,7 +74,7 @@ def _tileset(element: Element) -> Document:
 
 def _with_image(element: Element) -> Document:
     if (image := element.find("image")) is None:
-        return dict(element.attrib)
+        return _with_properties(element)
     found = {
         "image": image.get("source", ""),
         "imagedata": image.findtext("data"),
@@ -67,26 +82,50 @@ def _with_image(element: Element) -> Document:
         "imageheight": image.get("height"),
         "transparentcolor": image.get("trans"),
     }
-    return element.attrib | {key: value for key, value in found.items() if value is not None}
+    return _with_properties(element) | {k: value for k, value in found.items() if value is not None}
+
+
+def _with_properties(element: Element) -> Document:
+    listed = [
+        {"value": _with_properties(entry)["properties"] or entry.text or "", **entry.attrib}
+        for entry in element.iterfind("properties/property")
+    ]
+    return {**element.attrib, "properties": listed}
+
+
+def _object(element: Element) -> Document:
+    shape = _with_properties(element)
+    for child in element:
+        if child.tag in ("polygon", "polyline"):
+            points = (point.split(",") for point in child.get("points", "").split())
+            shape[child.tag] = [dict(zip("xy", point, strict=False)) for point in points]
+        else:
+            shape.setdefault(child.tag, True)
+    return shape
 
 
 def _tile(element: Element) -> Document:
     tile = _with_image(element)
     if tile.get("terrain"):
         tile["terrain"] = [corner.strip() or -1 for corner in tile["terrain"].split(",")]
+    if frames := element.findall("animation/frame"):
+        tile["animation"] = [frame.attrib for frame in frames]
+    if (group := element.find("objectgroup")) is not None:
+        shapes = [*map(_object, group.iterfind("object"))]
+        tile["objectgroup"] = _with_properties(group) | {"objects": shapes}
     return tile
 
 
 def _wangset(element: Element) -> Document:
     colours = {
-        f"{kind}colors": [colour.attrib for colour in element.iterfind(f"wang{kind}color")]
+        f"{kind}colors": [*map(_with_properties, element.iterfind(f"wang{kind}color"))]
         for kind in ("", "edge", "corner")
     }
     tiles = [
         tile.attrib | {"wangid": _wangid(tile.get("wangid", ""))}
         for tile in element.iterfind("wangtile")
     ]
-    return {**element.attrib, **colours, "wangtiles": tiles}
+    return {**_with_properties(element), **colours, "wangtiles": tiles}
 
 
 def _wangid(text: str) -> list[str] | list[int]:

@@ -7,7 +7,7 @@ from tilery._values import brief
 from tilery.errors import InputError
 from tilery.formats.files import Target
 from tilery.formats.tiled.documents import gid_lines, map_document, tileset_document
-from tilery.formats.tiled.syntax import Document
+from tilery.formats.tiled.syntax import Document, property_list
 from tilery.model.tilemap import TileMap
 from tilery.model.tileset import TileSet
 
@@ -17,10 +17,14 @@ _LISTS = {
     "tilesets": ("", "tileset"),
     "layers": ("", "layer"),
     "tiles": ("", "tile"),
+    "animation": ("animation", "frame"),
+    "objects": ("", "object"),
     "wangsets": ("wangsets", "wangset"),
     "colors": ("", "wangcolor"),
     "wangtiles": ("", "wangtile"),
 }
+#: In other elements, the tag says what JSON's "type" does.
+_TYPED = ("wangset", "property", "tile", "object")
 _IMAGE = {"image": "source", "imagewidth": "width", "imageheight": "height"}
 _IMAGE |= {"transparentcolor": "trans"}
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -42,10 +46,16 @@ def write_tileset(tileset: TileSet, target: Target) -> None:
 def _element(tag: str, node: Document) -> Element:
     element = Element(tag)
     for key, value in node.items():
-        if key in _LISTS:
-            wrapper, item = _LISTS[key]
-            parent = SubElement(element, wrapper) if wrapper else element
-            parent.extend([_element(item, child) for child in value])
+        if key in _LISTS or (key == "value" and isinstance(value, dict)):
+            wrapper, item = _LISTS.get(key, _LISTS["properties"])
+            parent = SubElement(element, wrapper) if wrapper and value else element
+            parent.extend([_element(item, child) for child in property_list(value)])
+        elif key in ("polygon", "polyline"):
+            SubElement(element, key, points=" ".join(f"{p['x']},{p['y']}" for p in value))
+        elif key in ("ellipse", "point", "capsule"):
+            element.extend([Element(key)] * value)
+        elif key == "value" and isinstance(value, bool):
+            element.set(key, str(value).lower())
         elif isinstance(value, dict):
             element.append(_element(key, value))
         elif key == "image":
@@ -53,7 +63,7 @@ def _element(tag: str, node: Document) -> Element:
             if "trans" in image:
                 image["trans"] = image["trans"].lstrip("#")
             SubElement(element, "image", image)
-        elif key not in _IMAGE and (key != "type" or tag == "wangset"):
+        elif key not in _IMAGE and (key != "type" or tag in _TYPED):
             element.set(key, _text(value))
     return element
 
@@ -63,7 +73,7 @@ def _text(value: object) -> str:
         return ",".join(map(str, value))
     text = str(int(value) if isinstance(value, bool) else value)
     if _NOT_XML.search(text):
-        raise InputError(f"XML cannot hold the name {brief(text)}; rename it, or save as JSON")
+        raise InputError(f"XML cannot hold the text {brief(text)}; change it, or save as JSON")
     return text
 
 
