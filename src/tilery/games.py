@@ -11,7 +11,8 @@ from tilery.model.colour import DEFAULT_PALETTE, as_palette
 from tilery.model.tilemap import EMPTY, TileMap
 from tilery.model.tileset import TileSet
 from tilery.recipes.wang.builtin import with_swatches
-from tilery.recipes.wang.game import files_of, map_views
+from tilery.recipes.wang.game import files_of
+from tilery.recipes.wang.maps import map_views
 from tilery.recipes.wang.sources import BUILT_IN
 from tilery.recipes.wang.tilesets import Info
 from tilery.wang.scheme import as_map, as_whole

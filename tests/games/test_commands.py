@@ -67,6 +67,9 @@ def test_options_of_fill(cli, desert):
         ("fill art/desert.tsx --size 1000x1000 -o a.png", 2, "pixels"),
         ("fill art/desert.tsx -o art/tmw_desert_spacing.png", 2, "is an input"),
         ("fill art/desert.tmx -o art/desert.tsx", 2, "is an input"),
+        ("fill path --wrap --wrap-only x", 2, "give one"),
+        ("fill kari --colours 3", 2, "leave out"),
+        ("fill macmahon --size 2000x2000 --once --border 0", 3, "24 tiles"),
         ("autotile art/desert.tsx 12/21", 2, "--nearest"),
         ("autotile art/desert.tsx 12/2", 2, "equal rows"),
     ],
@@ -89,7 +92,7 @@ def test_a_saved_map_remakes_itself_without_searching(cli, desert, monkeypatch, 
 def test_stored_recipes():
     asked = {"tilery": 1, "kind": "wang fill", "tileset": [[0, 0, 0, 0]] * 9, "size": [4, 1]}
     stored = json.loads(json.dumps(recipes.from_json(asked).run().recipe.to_json()))
-    assert stored["found"]["question"] == "4c50ab3d0b72c811"
+    assert stored["found"]["question"] == "66b622f2d2e3e582"
     assert recipes.from_json(stored | {"size": [5, 1]}).run().report()["width"] == 5
     with pytest.raises(InputError, match="damaged"):
         recipes.from_json(stored | {"found": stored["found"] | {"packed": "AAAA"}}).run()
@@ -151,3 +154,68 @@ def test_built_in_art_exports_a_whole_set(cli):
     cli("wang", "sheet", "--set", "corner", "--margin", 1, "--spacing", 2, "-o", "sheet.tsx")
     atlas = games.read_tileset("sheet.tsx").atlas
     assert (atlas.margin, atlas.spacing, atlas.grid) == (1, 2, (4, 4))
+
+
+@pytest.mark.parametrize(("row", "column"), [(0, 0), (2, 1), (3, 4)])
+def test_blank_margins_of_a_spreadsheet_keep_pins_in_place(cli, desert, row, column):
+    pins = np.full((4, 5), "", object)
+    pins[row, column] = "45"
+    np.savetxt("pins.csv", pins, "%s", ",")
+    cli("wang", "fill", desert, "--pins", "pins.csv", "-o", "a.csv")
+    assert np.array_equal(grid("a.csv") == 45, pins == "45")
+
+
+def test_blank_margins_of_a_terrain_map_are_terrain(cli):
+    Path("a.csv").write_text(",,,\n,1,1,\n,,,\n")
+    cli("wang", "autotile", "blob", "a.csv", "-o", "out.csv")
+    assert (grid("out.csv") >= 0).tolist() == [[0] * 4, [0, 1, 1, 0], [0] * 4]
+
+
+@pytest.mark.parametrize(
+    "job", ["fill art/desert.tsx --size 8x4", "endless path --size 8x4", "lint corner", "info kari"]
+)
+def test_pixels_and_background_mean_what_they_do_elsewhere(cli, desert, job):
+    cli("wang", *job.split(), "--pixels", "900x100", "--background", "red", "-o", "a.png")
+    image = Image.open("a.png").convert("RGB")
+    assert image.size == (900, 100) and image.getpixel((0, 50)) == (255, 0, 0)
+    assert len(image.getcolors(10**5)) > 2
+    cli("wang", *job.split(), "--pixels", 120, "-o", "a.png")
+    assert Image.open("a.png").width == 120
+
+
+def test_pixels_scale_the_art(cli, desert):
+    for pixels in (128, 256):
+        cli("wang", "fill", desert, "--size", "4x3", "--pixels", pixels, "-o", f"{pixels}.png")
+    small, large = (np.asarray(Image.open(f"{pixels}.png")) for pixels in (128, 256))
+    assert np.array_equal(small.repeat(2, 0).repeat(2, 1), large)
+    # At its own size, this map would be past the limit.
+    cli("wang", "fill", desert, "--size", "600x600", "--pixels", 60, "-o", "a.png")
+    assert Image.open("a.png").size == (60, 60)
+
+
+@pytest.mark.parametrize("output", ["a.png", "a.SVG", "a.tscn", "a.doc"])
+@pytest.mark.parametrize("job", ["fill kari", "endless path", "maze", "random"])
+def test_an_output_is_refused_before_the_work(cli, monkeypatch, job, output):
+    monkeypatch.setattr("tilery.cli.wang.present", None)
+    monkeypatch.setattr(recipes.recipe_class(f"wang {job.split()[0]}"), "run", None)
+    cli("wang", *job.split(), "--size", "40000x1000", "-o", output, status=2)
+
+
+def test_reports(cli, desert):
+    varied = cli("wang", "fill", desert, "--size", "30x30").stdout
+    assert re.fullmatch(r"30x30 map of 'Desert', seed 1: \d\d of 48 tiles used\n", varied)
+    assert "plain: 0%" in cli("wang", "fill", "path", "--weights", "1=0").stdout
+    assert "plain" not in cli("wang", "fill", "ammann").stdout
+    Path("a.csv").write_text("0,1,0,2\n0,2,0,1\n")
+    assert sorted(*json.loads(cli("wang", "periodic", "a.csv", "--json").stdout)["block"]) == [0, 1]
+
+
+def test_an_inverted_mask(cli):
+    Path("mask.txt").write_text("#..\n##.\n")
+    cli("wang", "fill", "path", "--mask", "mask.txt", "--invert", "-o", "a.csv")
+    assert (grid("a.csv") >= 0).tolist() == [[0, 1, 1], [0, 0, 1]]
+
+
+def test_accents_match_however_they_are_composed(cli):
+    Path("a.csv").write_text("pr\u00e9," * 3 + "pr\u00e9\n", encoding="utf-8")
+    cli("wang", "fill", "a.csv", "--border", "pre\u0301")

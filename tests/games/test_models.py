@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tilery import InputError, LimitError
+from tilery import InputError
 from tilery.model.atlas import Atlas, Picture
-from tilery.model.tilemap import EMPTY, TileMap, assemble
+from tilery.model.tilemap import EMPTY, TileMap
 from tilery.model.tileset import FLIPPED_PLACES, TileSet, Transformations
 
 
@@ -57,8 +57,3 @@ def test_bitmap_skips_margin_and_spacing_and_leaves_empty_cells_clear():
     assert np.array_equal(
         picture, np.hstack([sheet[1:4, 4:6], np.zeros((3, 2, 4)), sheet[1:4, 1:3]])
     )
-
-
-def test_huge_bitmap_is_refused():
-    with pytest.raises(LimitError, match="pixels"):
-        assemble(np.zeros((1, 64, 64, 4), np.uint8), np.zeros((1000, 1000), np.uint8))

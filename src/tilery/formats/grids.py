@@ -35,8 +35,11 @@ class Grid(NamedTuple):
     labels: tuple[str, ...]
 
 
-def read_grid(path: Path) -> Grid:
-    """Read a grid. Whole numbers are labelled plainly, so `1`, `01` and `1.0` are one label."""
+def read_grid(path: Path, *, sparse: bool = False) -> Grid:
+    """Read a grid. Whole numbers are labelled plainly, so `1`, `01` and `1.0` are one label.
+
+    A spreadsheet's blank rows and columns are cells if it has other blank cells, or is `sparse`.
+    """
     if path.suffix.lower() in IMAGES:
         rgba = read_image(path).view(">u4")[..., 0].astype(np.uint32)
         colours, codes = _distinct(np.where(rgba & 0xFF, rgba, 0), path)
@@ -44,12 +47,12 @@ def read_grid(path: Path) -> Grid:
     if path.suffix.lower() == ".npy":
         values, codes = _distinct(_read_array(path), path)
         return _merged(codes, map(str, values))
-    return _read_text(path)
+    return _read_text(path, sparse)
 
 
-def read_integers(path: Path, blank: int) -> NDArray[np.int64]:
+def read_integers(path: Path, blank: int, *, sparse: bool = False) -> NDArray[np.int64]:
     """Read a grid of whole numbers, with `blank` for each blank cell."""
-    codes, labels = read_grid(path)
+    codes, labels = read_grid(path, sparse=sparse)
     for code, label in enumerate(labels):
         if not re.fullmatch(r"(-?[0-9]{1,18})?", label):
             row, column = np.argwhere(codes == code)[0]
@@ -141,7 +144,7 @@ def _read_array(path: Path) -> NDArray[Any]:
     return array.astype(np.uint8 if array.dtype == np.bool_ else array.dtype, subok=False)
 
 
-def _read_text(path: Path) -> Grid:
+def _read_text(path: Path, sparse: bool) -> Grid:
     try:
         lines = read_bytes(path).decode("utf-8-sig").replace("\xa0", " ").splitlines()
         if any("\0" in line for line in lines):
@@ -151,8 +154,7 @@ def _read_text(path: Path) -> Grid:
         raise InputError(
             f"{path} is not UTF-8 text; save it as CSV UTF-8, or give a .png or .npy file"
         ) from None
-    numbered = _body(rows)
-    width = max((_length(row) for _, row in numbered), default=0)
+    numbered, width = _body(rows, drawn, sparse)
     _check_size(width * len(numbered), path)
     for line, row in numbered:
         if len(row) < width and not drawn:
@@ -172,7 +174,9 @@ def _read_text(path: Path) -> Grid:
 def _without_heading(lines: list[str]) -> list[str]:
     """Blank out any title or column names above rows of numbers."""
     first = next((n for n, line in enumerate(lines) if _is_numbers(line)), 0)
-    if not first or not all(_is_numbers(line) or _is_blank(line) for line in lines[first:]):
+    if all(map(_is_blank, lines[:first])):
+        return lines
+    if not all(_is_numbers(line) or _is_blank(line) for line in lines[first:]):
         return lines
     separated = re.search(r"[\s;,|]", lines[first].strip())
 
@@ -218,19 +222,22 @@ def _length(row: list[str]) -> int:
     return next((n for n in range(len(row), 0, -1) if row[n - 1].strip()), 0)
 
 
-def _body(rows: list[list[str]]) -> list[tuple[int, list[str]]]:
-    """Number the rows from 1, and drop those that are not cells.
-
-    A blank row, or a lone new word on top, is cells only in a grid that has blank cells elsewhere.
-    """
+def _body(
+    rows: list[list[str]], drawn: bool, sparse: bool
+) -> tuple[list[tuple[int, list[str]]], int]:
+    """Number the rows from 1, drop those that are not cells, and find the grid's width."""
     body = [(line, row) for line, row in enumerate(rows, 1) if _length(row)]
     if not body:
-        return []
-    (first, top), width = body[0], max(_length(row) for _, row in body)
+        return [], 0
+    top, width = body[0][1], max(_length(row) for _, row in body)
     lone_word = _length(top) == 1 < width and len(top[0]) > 1 and not _is_numbers(top[0])
     titled = lone_word and not any(top[0] in row for _, row in body[1:])
-    if all(len(row) >= width and all(map(str.strip, row[:width])) for _, row in body[titled:]):
-        return body[titled:]
-    blank = [""] * width
-    numbered = enumerate(rows[first - 1 : body[-1][0]], first)
-    return [(line, row if _length(row) else blank) for line, row in numbered]
+    full = all(len(row) >= width and all(map(str.strip, row[:width])) for _, row in body[titled:])
+    if full and not sparse:
+        return body[titled:], width
+    if not drawn:  # then every separator marks a cell, in the margins too
+        body = [(line, row) for line, row in enumerate(rows, 1) if len(row) > 1 or _length(row)]
+        width = max(width, min(len(row) for _, row in body))
+    first, last, blank = body[0][0], body[-1][0], [""] * width
+    numbered = enumerate(rows[first - 1 : last], first)
+    return [(line, row if _length(row) else blank) for line, row in numbered], width

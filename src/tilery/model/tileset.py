@@ -26,7 +26,7 @@ Kind = Literal["edge", "corner", "mixed"]
 Labels = NDArray[np.uint8]
 T = TypeVar("T", bound=np.generic)
 
-PLACES = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 USED: dict[Kind, list[int]] = {"edge": [0, 2, 4, 6], "corner": [1, 3, 5, 7], "mixed": [*range(8)]}
 #: The places along each side (N, E, S, W), left to right or top to bottom.
 SIDES = np.array([[7, 0, 1], [1, 2, 3], [5, 4, 3], [7, 6, 5]])
@@ -35,7 +35,7 @@ FLIPS_SHIFT = 29
 MAX_TERRAINS = 254
 MAX_TILES = 30_000
 
-_COMPASS = np.array([[7, 0, 1], [6, -1, 2], [5, 4, 3]])
+_ROSE = np.array([[7, 0, 1], [6, -1, 2], [5, 4, 3]])
 
 
 def flipped(picture: NDArray[T], flips: int) -> NDArray[T]:
@@ -46,7 +46,7 @@ def flipped(picture: NDArray[T], flips: int) -> NDArray[T]:
 
 #: Under each value of the flips, the place whose label comes to each place.
 FLIPPED_PLACES = np.array(
-    [flipped(_COMPASS, flips).ravel()[_COMPASS.ravel().argsort()[1:]] for flips in range(8)]
+    [flipped(_ROSE, flips).ravel()[_ROSE.ravel().argsort()[1:]] for flips in range(8)]
 )
 
 
@@ -131,7 +131,7 @@ class TileSet:
         if table.shape[1:] != (len(places),) or not table.size or table.dtype.kind not in "biufU":
             raise InputError(
                 f"a tile set is a list of tiles, each with {len(places)} colours "
-                f"({', '.join(PLACES[place] for place in places)}), not {brief(colours)}"
+                f"({', '.join(COMPASS[place] for place in places)}), not {brief(colours)}"
             )
         names, labels = np.unique(table, return_inverse=True)
         patterns = np.zeros((len(table), 8), np.uint8)
@@ -236,4 +236,4 @@ class TileSet:
         'N=sea E=sand S=sea W=sea'
         """
         names = [self.label_name(int(label)) for label in pattern]
-        return " ".join(f"{PLACES[place]}={names[place]}" for place in USED[self.kind])
+        return " ".join(f"{COMPASS[place]}={names[place]}" for place in USED[self.kind])

@@ -46,7 +46,7 @@ def autotile(
     unless `nearest`. Variants are drawn by `seed` and by position, counted from `origin`.
 
     >>> roads = TileSet.from_edges([[0, 0, 0, 0], [0, 1, 0, 0], [0, 1, 0, 1], [0, 0, 0, 1]])
-    >>> autotile(roads, [[0, 1, 1, 1, 0]]  , border=0).tolist()
+    >>> autotile(roads, [[0, 1, 1, 1, 0]], border=0).tolist()
     [[0, 1, 2, 3, 0]]
     """
     codes, values = _coded(as_map(terrain, "a terrain map"))

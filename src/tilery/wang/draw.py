@@ -22,6 +22,7 @@ from tilery.wang.art.paint import Inks, Paint, block, grown, line, outline
 from tilery.wang.scheme import EMPTY, STEPS, Ints, Scheme, Tiles
 
 MAX_DRAWINGS = 4096
+_BAND_CELLS = 2**20
 
 Marks = NDArray[np.uint8]
 
@@ -47,13 +48,19 @@ def marks_of(routes: Iterable[Ints], shape: tuple[int, ...], *, ends_only: bool 
 def drawings_of(tiles: Tiles, marks: Marks | None = None) -> tuple[list[Drawing], Tiles]:
     """List the different drawings of a map, and give each cell's place in that list, or `EMPTY`."""
     keys = tiles if marks is None else tiles.astype(np.int32) << 6 | marks
-    distinct = np.unique(keys)
-    if len(distinct := distinct[distinct >= 0]) > MAX_DRAWINGS:
-        raise LimitError(
-            f"the picture has {len(distinct):,} different tiles, over the limit of "
-            f"{MAX_DRAWINGS:,}; use fewer colours, or save the indices as .csv or .npy"
-        )
-    cells = np.where(keys < 0, EMPTY, np.searchsorted(distinct, keys))
+    cells = np.empty(keys.shape, np.int16)
+    # In bands, so that too many are refused at once, and a large map needs no wide copy.
+    bands = [np.s_[start : start + _BAND_CELLS] for start in range(0, keys.size, _BAND_CELLS)]
+    keys, distinct = keys.ravel(), np.empty(0, keys.dtype)
+    for band in bands:
+        distinct = np.union1d(distinct, keys[band][keys[band] >= 0])
+        if len(distinct) > MAX_DRAWINGS:
+            raise LimitError(
+                f"the picture has over {MAX_DRAWINGS:,} different tiles, which is the limit; "
+                "use fewer colours, or save the indices as .csv or .npy"
+            )
+    for band in bands:
+        cells.ravel()[band] = np.searchsorted(distinct, keys[band], "right") - 1
     unit = 1 if marks is None else 64
     return [Drawing(*divmod(key, unit)) for key in distinct.tolist()], cells
 

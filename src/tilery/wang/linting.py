@@ -10,7 +10,7 @@ import numpy as np
 from tilery._values import as_int, brief
 from tilery.errors import GaveUpError, ImpossibleError
 from tilery.model.tilemap import Cells
-from tilery.model.tileset import FLIPPED_PLACES, PLACES, USED, TileSet
+from tilery.model.tileset import COMPASS, FLIPPED_PLACES, USED, TileSet
 from tilery.wang.search.board import DEFAULT_TIME_LIMIT, Board, Clock, Rules
 from tilery.wang.search.driver import Solver
 from tilery.wang.variants import usable
@@ -76,7 +76,7 @@ def lint(
     edges, dead_ends = tileset.edges, dict[int, list[str]]()
     lonely = [~np.isin(edges[:drawn, side], edges[placed, side ^ 2]) for side in range(4)]
     for row, side in np.argwhere(np.transpose(lonely)):
-        dead_ends.setdefault(int(tiles.ids[row]), []).append(PLACES[2 * side])
+        dead_ends.setdefault(int(tiles.ids[row]), []).append(COMPASS[2 * side])
     duplicates = [ids for ids in by_pattern.values() if len(ids) > 1]
     return Lint(_count(tileset, blob) - len(present), to_do, duplicates, dead_ends, verdict)
 

@@ -23,15 +23,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilery._values import as_choice, as_int, as_parts, brief
 from tilery.errors import InputError, LimitError
+from tilery.model.tilemap import EMPTY as EMPTY
+from tilery.model.tileset import COMPASS as COMPASS
 
 Ints = NDArray[np.int64]
 #: Indices in whichever integer type suits their set.
 Tiles = NDArray[np.integer[Any]]
 
-EMPTY = -1
 MAX_CELLS = 2**29
 
-COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 SIDES, CORNERS = COMPASS[::2], COMPASS[1::2]
 #: The change of (row, column) across each side.
 STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from tilery._values import as_choice
+from tilery._values import as_choice, as_int
 from tilery.errors import InputError
 from tilery.model.atlas import Atlas, Picture, Pixels
 from tilery.model.tilemap import assemble
@@ -19,6 +19,7 @@ from tilery.wang.scheme import EMPTY, Ints, Scheme
 
 #: The columns and rows of tiles in each template.
 TEMPLATES = {"rpg-maker": (2, 3), "strip": (5, 1), "column": (1, 5)}
+MAX_TILE_SIDE = 2048
 
 
 def sheet_set(atlas: Atlas, indices: Ints, scheme: Scheme) -> TileSet:
@@ -93,6 +94,7 @@ def _template(width: int, height: int, name: str | None) -> str:
             f"a {width}x{height} image is not 2x3 tiles (rpg-maker), 5x1 (strip) or 1x5 (column); "
             "crop it to one template, and name the template if its tiles are not square"
         )
+    as_int(max(width // across, height // down), "a template's tile size", high=MAX_TILE_SIDE)
     return name
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tilery.model.colour import INK, WHITE, Colour
+from tilery.model.colour import INK, WHITE, Colour, lightness
 from tilery.model.curve import Curve
 from tilery.model.scene import Box, Label, Layer, Placements, Scene, Stroke
 from tilery.model.tilemap import EMPTY, Cells
@@ -80,8 +80,7 @@ def swatch_sheet(
     )
 
     def marked(label: int, at: complex) -> Label:
-        red, green, blue, _ = colours[label].to_bytes(4)
-        dark = 2 * red + 5 * green + blue < 1100
+        dark = lightness(colours[label]) < 0.54
         return Label(marks[label], at.real, at.imag, size, WHITE if dark else INK)
 
     texts = [

@@ -1,6 +1,7 @@
 """Finding the terrain that a user means."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -30,7 +31,7 @@ def label_of(tileset: TileSet, value: object, legend: Legend | None = None) -> i
     for symbol, meaning in (legend or {}).items():
         if _spelling(symbol) == text or _same_colour(symbol, text):
             return label_of(tileset, meaning)
-    folded, names = text.casefold(), [terrain.name.strip() for terrain in tileset.terrains]
+    folded, names = text.casefold(), [_spelling(terrain.name) for terrain in tileset.terrains]
     for matches in (
         [False, *(name == text != "" for name in names)],
         [False, *(name.casefold() == folded != "" for name in names)],
@@ -87,7 +88,7 @@ def listed(tileset: TileSet) -> str:
 def _spelling(value: object) -> str:
     if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
         value = int(value)
-    return "" if value is None else str(value).strip()
+    return "" if value is None else unicodedata.normalize("NFC", str(value).strip())
 
 
 def _same_colour(symbol: object, text: str) -> bool:

@@ -15,12 +15,15 @@ from tilery.recipes.options import (
     TEXT,
     Source,
     Type,
-    integer,
     option,
-    pair,
     seed_option,
 )
-from tilery.recipes.wang.game import WithTileSet, pairs
+from tilery.recipes.wang.maps import MakesMap
+from tilery.recipes.wang.options import (
+    origin_option,
+    pairs,
+    wrap_option,
+)
 from tilery.wang.autotiling import place
 from tilery.wang.terrain import label_of
 from tilery.wang.variants import as_origin
@@ -44,7 +47,7 @@ def _read_terrain(value: object, name: str) -> object:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Autotile(WithTileSet):
+class Autotile(MakesMap):
     """Turn a map of terrains into tiles. For a corner set it gives corners, and otherwise cells."""
 
     kind = "wang autotile"
@@ -63,10 +66,8 @@ class Autotile(WithTileSet):
     )
     nearest: bool = option(FLAG, False, "Where the set lacks a pattern, use the nearest.")
     border: str | None = option(TEXT, None, "The terrain beyond the map; by default it carries on.")
-    wrap: bool = option(FLAG, False, "Make opposite sides match.")
-    origin: tuple[int, int] = option(
-        pair(integer(), "X,Y", "100,-40"), "0,0", "The first column and row, in a larger world."
-    )
+    wrap: bool = wrap_option()
+    origin: tuple[int, int] = origin_option()
     seed: int = seed_option()
 
     def run(self) -> Result:

@@ -6,8 +6,11 @@ from tilery import wang
 from tilery.errors import InputError
 from tilery.formats.grids import read_integers
 from tilery.recipes.base import Recipe, Result
-from tilery.recipes.options import FILE, FLAG, REQUIRED, Source, choice, integer, option
-from tilery.recipes.wang.picture import colours_option
+from tilery.recipes.options import FILE, REQUIRED, Source, choice, integer, option
+from tilery.recipes.wang.options import (
+    colours_option,
+    wrap_option,
+)
 from tilery.wang.scheme import EMPTY, PLACES
 
 
@@ -21,7 +24,7 @@ class Check(Recipe):
     map: Source = option(FILE, REQUIRED, "Indices as CSV, text or NPY.", positional=True)
     set: str = option(choice(PLACES), "edge", "The tile set.")
     colours: int | None = colours_option()
-    wrap: bool = option(FLAG, False, "Opposite sides must match too.")
+    wrap: bool = wrap_option()
     border: int | None = option(integer(0), None, "The colour that the outline must have.")
 
     def run(self) -> Result:

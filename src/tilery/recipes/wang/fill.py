@@ -3,34 +3,39 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from tilery._values import as_int, as_parts, brief
 from tilery.errors import InputError
-from tilery.formats.grids import read_integers, read_mask, scaled_mask
+from tilery.formats.grids import read_integers, scaled_mask
 from tilery.model.tilemap import EMPTY, Cells, art_of
 from tilery.model.tileset import FLIPS_SHIFT
 from tilery.recipes.base import Result
 from tilery.recipes.options import (
-    FILE,
     FLAG,
     Source,
     Type,
     choice,
-    integer,
     option,
-    pair,
     seed_option,
 )
 from tilery.recipes.wang.found import Searching
-from tilery.recipes.wang.game import time_limit_option
-from tilery.recipes.wang.picture import SIZE
+from tilery.recipes.wang.options import (
+    SIZE,
+    invert_option,
+    limit_option,
+    mask_of,
+    mask_option,
+    origin_option,
+    time_limit_option,
+    wrap_option,
+)
 from tilery.recipes.wang.sources import open_tiled
 from tilery.wang.endless import Endless
 from tilery.wang.filling import checked_shape, fill
-from tilery.wang.linting import DEFAULT_LIMIT, MAX_LIMIT, periodic_block
+from tilery.wang.linting import periodic_block
+from tilery.wang.search.variety import variety
 
 _USUAL_SHAPE = (24, 32)
 
@@ -55,8 +60,8 @@ def _read_border(value: object, name: str) -> object:
     return tuple(None if side in ("", "*") else side for side in sides)
 
 
-def limit_option() -> Any:
-    return option(integer(1, MAX_LIMIT), DEFAULT_LIMIT, "The longest side to search.")
+def _about(seed: int, cells: Cells) -> dict[str, object]:
+    return {"seed": seed, "variety": round(variety(cells), 3)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,15 +70,14 @@ class Fill(Searching):
 
     kind = "wang fill"
     example = "tilery wang fill desert.tsx --size 64x64 --seed 1 -o map.tmx"
-    asks = "size seed mask pins border wrap wrap_only once"
+    asks = "size seed mask pins border wrap wrap_only once invert"
 
     size: tuple[int, int] | None = option(
         SIZE, None, "Columns and rows; by default those of the pins or the mask, or 32x24."
     )
     seed: int = seed_option()
-    mask: Source | None = option(
-        FILE, None, "A shape to fill: an image's dark or opaque part, or CSV, text or NPY."
-    )
+    mask: Source | None = mask_option()
+    invert: bool = invert_option()
     pins: Source | tuple[tuple[int, int, int], ...] | None = option(
         Type("FILE|X,Y=ID;...", _read_pins, accepts_file=True),
         None,
@@ -82,30 +86,35 @@ class Fill(Searching):
     border: tuple[str | None, ...] | None = option(
         Type("TERRAIN|N,E,S,W", _read_border), None, "The terrain of the outline; * is any."
     )
-    wrap: bool = option(FLAG, False, "Make opposite sides match.")
+    wrap: bool = wrap_option()
     wrap_only: str | None = option(choice("xy"), None, "Make just one pair of sides match.")
     once: bool = option(FLAG, False, "Use no tile twice, as in a puzzle.")
     time_limit: float = time_limit_option()
 
     def run(self) -> Result:
-        return self.searched(self._fill, {"seed": self.seed})
+        if self.wrap and self.wrap_only:
+            raise InputError("--wrap joins both pairs of sides, and --wrap-only one; give one")
+        return self.searched(self._fill, lambda cells: _about(self.seed, cells))
 
     def _fill(self) -> Cells:
-        mask = read_mask(self.mask.file) if self.mask else None
+        mask = mask_of(self.mask, self.invert)
         pins = self._painted(self.pins) if isinstance(self.pins, Source) else None
         given = [grid.shape for grid in (pins, mask) if grid is not None]
         shape = checked_shape(self.size[::-1] if self.size else [*given, _USUAL_SHAPE][0])
         if isinstance(self.pins, tuple):
-            pins = np.full(shape, EMPTY)
-            for x, y, tile in self.pins:
-                row = as_int(y, "the row of a pin", 0, shape[0] - 1)
-                pins[row, as_int(x, "the column of a pin", 0, shape[1] - 1)] = tile
+            xs, ys, numbers = np.array(self.pins, np.int64).reshape(-1, 3).T
+            as_int(int(ys.max(initial=0)), "the row of a pin", high=shape[0] - 1)
+            as_int(int(xs.max(initial=0)), "the column of a pin", high=shape[1] - 1)
+            pins = self._pinned(shape, ys, xs, numbers)
+        elif pins is not None:
+            ys, xs = np.nonzero(pins != EMPTY)
+            pins = self._pinned(pins.shape, ys, xs, pins[ys, xs])
         return fill(
             self.tiles,
             shape,
             seed=self.seed,
             mask=None if mask is None else scaled_mask(mask, shape),
-            pins=None if pins is None else self._rows(pins),
+            pins=pins,
             border=self.border,
             wrap=self.wrap_only or self.wrap,
             once=self.once,
@@ -115,22 +124,24 @@ class Fill(Searching):
     def _painted(self, source: Source) -> Cells:
         if source.file.suffix.lower() in (".tmx", ".tmj", ".json", ".xml"):
             return open_tiled(source.file).numbers_of(art_of(self.tiles))
-        numbers = read_integers(source.file, EMPTY)
+        numbers = read_integers(source.file, EMPTY, sparse=True)
         return np.where(numbers < EMPTY, numbers % 2**32, numbers)  # Tiled's CSV is signed
 
-    def _rows(self, numbers: Cells) -> Cells:
-        """Turn tiles as files number them into rows of the set."""
+    def _pinned(self, shape: tuple[int, ...], ys: Cells, xs: Cells, numbers: Cells) -> Cells:
+        """Make a map of rows of the set, from tiles as files number them."""
         known = np.append(self.tiles.tiles.numbers, EMPTY)
         order = known.argsort()
         rows = order[np.searchsorted(known, numbers, sorter=order).clip(max=len(known) - 1)]
-        if (strays := np.argwhere(known[rows] != numbers)).size:
-            y, x = strays[0]
-            flips, tile = divmod(numbers[y, x], 2**FLIPS_SHIFT)
+        if (strays := np.flatnonzero(known[rows] != numbers)).size:
+            y, x = ys[strays[0]], xs[strays[0]]
+            flips, tile = divmod(numbers[strays[0]], 2**FLIPS_SHIFT)
             raise InputError(
                 f"{brief(self.tiles.name)} has no tile {tile}{' flipped that way' * bool(flips)}, "
                 f"which is pinned at row {y}, column {x}; label it, or remove the pin"
             )
-        return np.where(numbers == EMPTY, EMPTY, rows)
+        pins = np.full(shape, EMPTY, np.int32)
+        pins[ys, xs] = rows
+        return pins
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,15 +154,14 @@ class Chunk(Searching):
 
     size: tuple[int, int] = option(SIZE, "32x32", "Columns and rows.")
     seed: int = seed_option()
-    origin: tuple[int, int] = option(
-        pair(integer(), "X,Y", "100,-40"), "0,0", "The first column and row, on the endless map."
-    )
+    origin: tuple[int, int] = origin_option()
 
     def run(self) -> Result:
         shape, origin = self.size[::-1], self.origin[::-1]
-        about = {"seed": self.seed, "origin": self.origin}
         return self.searched(
-            lambda: Endless(self.tiles, self.seed).chunk(shape, origin), about, origin
+            lambda: Endless(self.tiles, self.seed).chunk(shape, origin),
+            lambda cells: {**_about(self.seed, cells), "origin": self.origin},
+            origin,
         )
 
 
@@ -169,5 +179,6 @@ class Periodic(Searching):
     def run(self) -> Result:
         limit, seconds = self.limit, self.time_limit
         return self.searched(
-            lambda: periodic_block(self.tiles, limit=limit, time_limit=seconds), {}
+            lambda: periodic_block(self.tiles, limit=limit, time_limit=seconds),
+            lambda cells: {"block": self.tiles.tiles.numbers[cells].tolist()},
         )

@@ -15,7 +15,7 @@ from tilery.errors import InputError
 from tilery.model.tilemap import EMPTY, Cells
 from tilery.recipes.base import Result
 from tilery.recipes.options import Type, option
-from tilery.recipes.wang.game import WithTileSet
+from tilery.recipes.wang.maps import MakesMap
 from tilery.wang.filling import checked_shape
 
 #: Of a larger map only a checksum is kept: XML and PNG libraries refuse very long metadata.
@@ -68,7 +68,7 @@ class Found:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Searching(WithTileSet):
+class Searching(MakesMap):
     """A job whose map comes from a search."""
 
     #: The fields that the answer depends on. Stored recipes rely on this order.
@@ -79,14 +79,15 @@ class Searching(WithTileSet):
     def searched(
         self,
         search: Callable[[], Cells],
-        about: Mapping[str, object],
+        about: Callable[[Cells], Mapping[str, object]],
         origin: tuple[int, int] = (0, 0),
     ) -> Result:
         stored = self.to_json()
         names = f"tileset set layout colours weights tile_weights {self.asks}".split()
         question = hashlib.sha256(json.dumps([stored[n] for n in names]).encode()).hexdigest()[:16]
         if self.found and self.found.question == question:
-            return self.map_result(self.found.cells(search, len(self.tiles)), about, origin)
-        cells = search()
-        recipe = replace(self, found=Found.of(question, cells))
-        return replace(self.map_result(cells, about, origin), recipe=recipe)
+            cells, recipe = self.found.cells(search, len(self.tiles)), self
+        else:
+            cells = search()
+            recipe = replace(self, found=Found.of(question, cells))
+        return replace(self.map_result(cells, about(cells), origin), recipe=recipe)

@@ -1,7 +1,6 @@
-"""What the jobs that take a user's tile set share: their options, and the views of a map."""
+"""What the jobs that take a tile set share: the options that choose it, weigh it and draw it."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from tilery._values import as_float, brief
-from tilery.errors import InputError, LimitError
+from tilery._values import as_float
+from tilery.errors import InputError
 from tilery.formats.edge_lists import edges_from_json
+from tilery.formats.godot import left_out
+from tilery.formats.raster import checked_size
+from tilery.model.atlas import Pixels
 from tilery.model.colour import (
     DEFAULT_PALETTE,
     NONE,
@@ -21,10 +23,10 @@ from tilery.model.colour import (
     as_palette,
     hex_colour,
 )
-from tilery.model.scene import Scene
+from tilery.model.page import fitted
+from tilery.model.scene import Box, Scene
 from tilery.model.tilemap import EMPTY, Cells, TileMap, art_of
 from tilery.model.tileset import TileSet
-from tilery.recipes.base import Recipe, Result
 from tilery.recipes.options import (
     COLOUR,
     FLAG,
@@ -32,44 +34,21 @@ from tilery.recipes.options import (
     REQUIRED,
     TEXT,
     Source,
-    Type,
     choice,
     integer,
-    number,
     option,
 )
 from tilery.recipes.wang.builtin import art_set, with_swatches
-from tilery.recipes.wang.picture import MAX_SCENE_CELLS
+from tilery.recipes.wang.options import pairs, pixels_option
+from tilery.recipes.wang.outputs import Pictured
 from tilery.recipes.wang.sources import BUILT_IN, SHEET_LAYOUTS, TILESET, chosen, open_sets
 from tilery.wang.art import STYLES
 from tilery.wang.classics import CLASSICS, classic
 from tilery.wang.draw import Art, Drawing, drawings_of
 from tilery.wang.layouts import layout, layout_names
 from tilery.wang.scheme import PLACES, Scheme
-from tilery.wang.search.board import DEFAULT_TIME_LIMIT
-from tilery.wang.swatches import inks, swatch_map
+from tilery.wang.swatches import inks
 from tilery.wang.terrain import reweighted
-
-
-def pairs(metavar: str, example: str, read: Callable[[Any, str], object]) -> Type:
-    """An option that lists KEY=VALUE, with commas or semicolons between."""
-
-    def read_pairs(value: object, name: str) -> object:
-        if isinstance(value, str):  # a comma may also be a key, or mark decimals
-            items = re.split(r"[;,]\s*(?=[^;,=]+=|.=)", value.strip().rstrip(";"))
-            value = [item.rsplit("=", 1) for item in items]
-        listed: Any = list(value.items()) if isinstance(value, Mapping) else value
-        if not isinstance(listed, list | tuple) or not all(
-            isinstance(item, list | tuple) and len(item) == 2 for item in listed
-        ):
-            raise InputError(f"{name} must be written like '{example}'")
-        return tuple((str(key).strip(), read(item, name)) for key, item in listed)
-
-    return Type(metavar, read_pairs)
-
-
-def time_limit_option() -> Any:
-    return option(number(0), DEFAULT_TIME_LIMIT, "Seconds of searching before giving up.")
 
 
 def _weight(value: object, name: str) -> float:
@@ -77,7 +56,7 @@ def _weight(value: object, name: str) -> float:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WithTileSet(Recipe):
+class WithTileSet(Pictured):
     """A job that starts from a tile set."""
 
     tileset: Source | str | tuple[tuple[object, ...], ...] = option(
@@ -105,6 +84,7 @@ class WithTileSet(Recipe):
     palette: tuple[str, ...] | None = option(PALETTE, None, "Inks for built-in art and swatches.")
     background: str | None = option(COLOUR, None, "The colour behind a picture, or none.")
     tile_size: int = option(integer(1, 1024), 32, "Pixels a side, for built-in art and swatches.")
+    pixels: int | tuple[int, int] | None = pixels_option()
     embed: bool = option(
         FLAG, False, "Copy the tile set into a Tiled map instead of linking to it."
     )
@@ -141,6 +121,8 @@ class WithTileSet(Recipe):
         if isinstance(self.tileset, Source):
             about = (self.set, self.layout, self.colours, self.margin, self.spacing)
             sets = open_sets(self.tileset, *about)
+        elif self.layout or self.colours or self.margin or self.spacing:
+            raise InputError("that set is fixed; leave out layout, colours, margin and spacing")
         elif isinstance(self.tileset, str):
             sets = [classic(self.tileset)]
         else:
@@ -163,48 +145,30 @@ class WithTileSet(Recipe):
     def inks(self, tileset: TileSet) -> list[Colour]:
         return inks(tileset, as_palette(self.palette))
 
-    def map_result(
-        self, cells: Cells, about: Mapping[str, object], origin: tuple[int, int] = (0, 0)
-    ) -> Result:
-        """Present a map. `about` goes in its report."""
-        tileset, (rows, columns) = self.tiles, cells.shape
-        tilemap = TileMap(tileset, cells, origin)
-        summary = {"set": tileset.name, "width": columns, "height": rows, **about}
-        if len(self.sets) > 1 and self.set is None:
-            summary["other_sets"] = [one.name for one in self.sets if one.ids is not tileset.ids]
+    def losses(self, suffix: str) -> Iterator[str]:
+        if suffix in (".tscn", ".tres") and (lost := left_out(art_of(self.tiles))):
+            yield f"Godot's files leave out the tile set's {lost}; Tiled's keep them."
 
-        def report() -> dict[str, object]:
-            counts = np.bincount(cells.ravel() + 1, minlength=len(tileset) + 1)
-            ids, tile = np.unique(tileset.tiles.ids, return_inverse=True)
-            totals = zip(ids.tolist(), np.bincount(tile, counts[1:]).tolist(), strict=True)
-            used = {str(tile): int(total) for tile, total in totals if total}
-            return {**summary, "empty": int(counts[0]), "counts": used}
+    def page(self, shape: tuple[int, int]) -> tuple[int, int]:
+        return self._page(TileMap(self.tiles, np.broadcast_to(np.int8(EMPTY), shape)))
 
-        views = {
-            **map_views(tilemap, summary),
-            "bitmap": lambda: tilemap.bitmap(self._background(NONE)),
-            "scene": lambda: self._scene(cells),
-        }
-        return Result(self, views, report, _describe, self.referenced)
+    def _page(self, tilemap: TileMap) -> tuple[int, int]:
+        size = tilemap.size_in_pixels()
+        return fitted(Scene(Box(0, 0, *size), []), self.pixels).pixels or size
 
-    def _background(self, usual: Colour) -> Colour:
+    def bitmap(self, tilemap: TileMap) -> Pixels:
+        """Draw a map in the set's own art, as the options ask."""
+        return tilemap.fitted(checked_size(*self._page(tilemap)), self.ground(NONE))
+
+    def dressed(self, scene: Scene) -> Scene:
+        """Give a drawing the background and size that the options ask for."""
+        return fitted(replace(scene, background=self.ground(WHITE)), self.pixels)
+
+    def ground(self, usual: Colour) -> Colour:
+        """Return the colour behind a picture."""
         if self.background:
             return as_colour(self.background)
         return self.art.ground if self.art else usual
-
-    def _scene(self, cells: Cells) -> Scene:
-        if cells.size > MAX_SCENE_CELLS:
-            raise LimitError(
-                f"a drawing of {cells.size:,} cells is over the limit of {MAX_SCENE_CELLS:,}; "
-                "save it as .png, .tmx or .csv"
-            )
-        tileset, background = self.tiles, self._background(WHITE)
-        if self.art:
-            drawings, sheet = self.drawings
-            shown = np.append(sheet.ravel()[tileset.tiles.ids], EMPTY)[cells]
-            return self.art.scene(drawings, shown, background=background)
-        scene = swatch_map(tileset, tileset.tiles.patterns, cells, self.inks(tileset))
-        return replace(scene, background=background)
 
 
 def files_of(sets: list[TileSet]) -> tuple[Path, ...]:
@@ -212,29 +176,3 @@ def files_of(sets: list[TileSet]) -> tuple[Path, ...]:
     atlases = {one.atlas for one in sets if one.atlas}
     images = (picture.path for atlas in atlases for picture in atlas.pictures)
     return tuple(filter(None, [*(atlas.path for atlas in atlases), *images]))
-
-
-def map_views(tilemap: TileMap, summary: Mapping[str, object]) -> dict[str, Callable[[], object]]:
-    def grid() -> Cells:
-        return np.append(tilemap.tileset.tiles.numbers, EMPTY).take(tilemap.cells)
-
-    return {
-        "tilemap": lambda: tilemap,
-        "tileset": lambda: tilemap.tileset,
-        "bitmap": tilemap.bitmap,
-        "grid": grid,
-        "document": lambda: {**summary, "tiles": grid()},
-    }
-
-
-def _describe(report: Mapping[str, Any]) -> Iterator[str]:
-    seed = f", seed {report['seed']}" if "seed" in report else ""
-    yield (
-        f"{report['width']}x{report['height']} map of {brief(report['set'])}{seed}: "
-        f"{len(report['counts'])} different tiles"
-        + (f", {report['empty']:,} empty cells" if report["empty"] else "")
-    )
-    if report.get("substituted"):
-        yield f"{report['substituted']:,} cells lack a tile of their own, and have the nearest."
-    if others := report.get("other_sets"):
-        yield f"The file also has {', '.join(map(brief, others[:12]))}; choose with --set."

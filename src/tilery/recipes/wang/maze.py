@@ -9,10 +9,9 @@ import numpy as np
 from tilery import wang
 from tilery._values import as_choice, as_float
 from tilery.errors import InputError
-from tilery.formats.grids import read_mask, scaled_mask
+from tilery.formats.grids import scaled_mask
 from tilery.recipes.base import Result
 from tilery.recipes.options import (
-    FILE,
     FLAG,
     Source,
     Type,
@@ -23,7 +22,13 @@ from tilery.recipes.options import (
     pair,
     seed_option,
 )
-from tilery.recipes.wang.picture import SIZE, Drawn, Picture
+from tilery.recipes.wang.options import (
+    SIZE,
+    invert_option,
+    mask_of,
+    mask_option,
+)
+from tilery.recipes.wang.picture import Drawn, Picture
 from tilery.wang.draw import marks_of
 from tilery.wang.mazes import carve
 from tilery.wang.scheme import EMPTY, Ints, Scheme, Tiles, as_shape
@@ -61,10 +66,8 @@ class Maze(Drawn):
     )
     braid: float = option(number(0, 1), 0, "The share of dead ends to open into loops.")
     weave: float = option(number(0, 1), 0, "The share of suitable cells where passages cross.")
-    mask: Source | None = option(
-        FILE, None, "A shape to fill: an image's dark or opaque part, or CSV, text or NPY."
-    )
-    invert: bool = option(FLAG, False, "Fill what the mask leaves out.")
+    mask: Source | None = mask_option()
+    invert: bool = invert_option()
     solve: bool = option(FLAG, False, "Draw the shortest route.")
     ends: bool = option(FLAG, False, "Mark the start and the goal, without the route.")
     start: tuple[int, int] | None = option(_CELL, None, "The route's first column and row, from 0.")
@@ -75,8 +78,6 @@ class Maze(Drawn):
         super().__post_init__()
         if self.type != "perfect" and (self.braid or self.weave or self.mask):
             raise InputError(f"a {self.type} maze takes no braid, weave or mask; use a perfect one")
-        if self.invert and not self.mask:
-            raise InputError("there is no mask to invert; give one with --mask")
         style = {"perfect": "walls", "flow": "flow", "twin": "path"}[self.type]
         self.settle(self.scheme, style, size=self.size or (None if self.mask else _USUAL_SIZE))
 
@@ -108,11 +109,10 @@ class Maze(Drawn):
         return Result(self, {**picture.views(), "document": document}, report, _describe)
 
     def _carve(self) -> tuple[Tiles, int]:
-        shape = self.size and self.size[::-1]
+        shape, mask = self.size and self.size[::-1], mask_of(self.mask, self.invert)
         if shape and self.type != "perfect":
             make = wang.flow_maze if self.type == "flow" else wang.twin_maze
             return make(shape, seed=self.seed, newest=self.pick), 1
-        mask = None if self.mask is None else read_mask(self.mask.file) ^ self.invert
         if mask is not None and shape:
             mask = scaled_mask(mask, as_shape(shape))
         tiles, pieces = carve(

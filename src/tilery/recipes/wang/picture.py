@@ -1,44 +1,35 @@
 """The one place where a map of indices and a style become views, and the options for it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
-from tilery.errors import InputError, LimitError
+import numpy as np
+
+from tilery.errors import InputError
 from tilery.formats.raster import checked_size
 from tilery.model.atlas import Pixels
 from tilery.model.colour import PALETTES, Colour, as_colour, hex_colour
 from tilery.model.page import fitted
 from tilery.model.scene import Scene, alpha
 from tilery.model.tilemap import TileMap, assemble
-from tilery.recipes.base import Recipe
-from tilery.recipes.options import COLOUR, FLAG, PALETTE, PIXELS, choice, integer, option, pair
+from tilery.recipes.options import COLOUR, FLAG, PALETTE, choice, integer, option
 from tilery.recipes.wang.builtin import art_map, tile_bitmaps
+from tilery.recipes.wang.options import pixels_option
+from tilery.recipes.wang.outputs import Pictured, check_scene
 from tilery.wang.art import STYLES
 from tilery.wang.draw import Art, Drawing, Marks, drawings_of
-from tilery.wang.scheme import PLACES, Scheme, Tiles
+from tilery.wang.scheme import Scheme, Tiles, as_shape
 
-MAX_SCENE_CELLS = 2**20
 #: In tiles. Further out, a tile cannot know how its neighbour's lines curve.
 _MOST_BLEED = 0.015
-
-SIZE = pair(integer(1), "WxH", "40x30")
 
 #: The style for each kind of set, unless another is named.
 _USUAL_STYLES = {"mixed": "edge", "woven": "path"}
 
 
-def set_option(names: Iterable[str] = PLACES) -> Any:
-    return option(choice(names), None, "The tile set; by default edge, or what the style draws.")
-
-
-def colours_option() -> Any:
-    return option(integer(1), None, "The number of colours; by default 2, or 3 for flow tiles.")
-
-
 @dataclass(frozen=True, kw_only=True)
-class Drawn(Recipe):
+class Drawn(Pictured):
     """A job whose result is a map in the built-in art."""
 
     style: str = option(choice(STYLES), None, "The art; by default, the usual one for the set.")
@@ -47,8 +38,11 @@ class Drawn(Recipe):
     )
     background: str | None = option(COLOUR, None, "The colour where there is no tile, or none.")
     tile_size: int | None = option(integer(1, 4096), None, "The side of a tile, in pixels.")
-    pixels: int | tuple[int, int] | None = option(PIXELS, None, "The size of the whole picture.")
+    pixels: int | tuple[int, int] | None = pixels_option()
     labels: bool = option(FLAG, False, "Write each tile's index on it.")
+
+    def page(self, shape: tuple[int, int]) -> tuple[int, int]:
+        return Picture(self, Scheme.of(), np.broadcast_to(np.uint8(0), as_shape(shape))).page
 
     def scheme_for(self, kind: str | None, colours: int | None) -> Scheme:
         """Find the set that was named, or else the one that the style usually draws."""
@@ -92,7 +86,7 @@ class Picture:
             "tileset": lambda: self.tilemap().tileset,
         }
         plain = not (self.margin or self.spacing or self.look.labels)
-        if self._page == self._extent(int(self.tile_size)) and plain:
+        if self.page == self._extent(int(self.tile_size)) and plain:
             return {**views, "bitmap": self.bitmap}
         return views
 
@@ -102,14 +96,10 @@ class Picture:
         return {"set": kind, "colours": colours, "width": columns, "height": rows}
 
     def document(self) -> dict[str, object]:
-        return {**self.summary(), "tiles": self.tiles.tolist()}
+        return {**self.summary(), "tiles": self.tiles}
 
     def scene(self) -> Scene:
-        if self.tiles.size > MAX_SCENE_CELLS:
-            raise LimitError(
-                f"a drawing of {self.tiles.size:,} cells is over the limit of {MAX_SCENE_CELLS:,}; "
-                "save it as a .png with --tile-size and no labels, or as .csv or .npy"
-            )
+        check_scene(self.tiles.size)
         size = self.tile_size
         scene = self.art.scene(
             *self.drawings,
@@ -119,7 +109,7 @@ class Picture:
             bleed=0 if self.spacing else min(1 / size, _MOST_BLEED),
             labels=self.look.labels,
         )
-        return fitted(scene, self._page)
+        return fitted(scene, self.page)
 
     def tilemap(self) -> TileMap:
         """The map for a game, whose tiles are a whole number of pixels whatever the page is."""
@@ -128,7 +118,7 @@ class Picture:
         return replace(found, origin=self.origin)
 
     def bitmap(self) -> Pixels:
-        checked_size(*self._page)
+        checked_size(*self.page)
         drawings, cells = self.drawings
         bitmaps = tile_bitmaps(self.art, drawings, int(self.tile_size), self._background)
         return assemble(bitmaps[..., :3] if alpha(self._background) == 1 else bitmaps, cells)
@@ -167,7 +157,7 @@ class Picture:
         return width, height
 
     @property
-    def _page(self) -> tuple[int, int]:
+    def page(self) -> tuple[int, int]:
         pixels = self.look.pixels
         return pixels if isinstance(pixels, tuple) else self._extent(self.tile_size)
 

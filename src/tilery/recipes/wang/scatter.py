@@ -8,8 +8,15 @@ from typing import Any
 from tilery import wang
 from tilery._values import as_float
 from tilery.recipes.base import Result
-from tilery.recipes.options import FLAG, Type, integer, option, pair, seed_option
-from tilery.recipes.wang.picture import SIZE, Drawn, Picture, colours_option, set_option
+from tilery.recipes.options import Type, integer, option, seed_option
+from tilery.recipes.wang.options import (
+    SIZE,
+    colours_option,
+    origin_option,
+    set_option,
+    wrap_option,
+)
+from tilery.recipes.wang.picture import Drawn, Picture
 from tilery.wang.scheme import PLACES, Scheme
 
 
@@ -35,11 +42,9 @@ class RandomMap(Drawn):
     weights: tuple[float, ...] | None = option(
         Type("A,B,...", _read_weights), None, "Each colour's share; by default equal."
     )
-    wrap: bool = option(FLAG, False, "Make opposite sides match.")
+    wrap: bool = wrap_option()
     border: int | None = option(integer(), None, "The colour of the whole outline.")
-    origin: tuple[int, int] = option(
-        pair(integer(), "X,Y", "100,-40"), "0,0", "The first column and row, on the endless map."
-    )
+    origin: tuple[int, int] = origin_option()
     seed: int = seed_option()
 
     def __post_init__(self) -> None:

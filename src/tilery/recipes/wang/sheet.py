@@ -9,7 +9,11 @@ from tilery import wang
 from tilery.errors import InputError
 from tilery.recipes.base import Result
 from tilery.recipes.options import choice, integer, option
-from tilery.recipes.wang.picture import Drawn, Picture, colours_option, set_option
+from tilery.recipes.wang.options import (
+    colours_option,
+    set_option,
+)
+from tilery.recipes.wang.picture import Drawn, Picture
 from tilery.wang.layouts import LAYOUTS, layout_names
 from tilery.wang.scheme import EMPTY, PLACES, Ints, Scheme
 
@@ -73,9 +77,11 @@ class Sheet(Drawn):
         picture = Picture(
             self, scheme, tiles, margin=self.margin, spacing=self.spacing, is_sheet=True
         )
-        return Result(
-            self, picture.views(), lambda: {"layout": self.layout, **picture.document()}, _describe
-        )
+
+        def report() -> dict[str, object]:
+            return {"layout": self.layout, **picture.summary(), "tiles": tiles.tolist()}
+
+        return Result(self, picture.views(), report, _describe)
 
 
 def _describe(report: Mapping[str, Any]) -> Iterator[str]:

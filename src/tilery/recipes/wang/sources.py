@@ -4,7 +4,6 @@ import hashlib
 import json
 import posixpath
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Self
@@ -96,10 +95,11 @@ def open_sets(
         raise InputError(f"{name} describes itself; leave out layout, colours, margin and spacing")
     if file.suffix.lower() in (".csv", ".tsv", ".txt"):
         return [replace(read_csv_edges(data, name), name=stem)]
-    if not is_xml(data):
-        found = {"tilewidth": 0}
-        with suppress(ValueError, RecursionError):  # the Tiled reader words those refusals
+    if file.suffix.lower() == ".json" or not is_xml(data):
+        try:
             found = json.loads(data)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"cannot read {name} as JSON: {error}; correct it") from None
         if not isinstance(found, dict) or not {"tilewidth", "tilesets"} & found.keys():
             return [replace(edges_from_json(found, name), name=stem)]
     return read_tiled(data, resolve, name, path).sets

@@ -9,7 +9,11 @@ import numpy as np
 from tilery import wang
 from tilery.recipes.base import Result
 from tilery.recipes.options import REQUIRED, integer, option
-from tilery.recipes.wang.picture import Drawn, Picture, colours_option, set_option
+from tilery.recipes.wang.options import (
+    colours_option,
+    set_option,
+)
+from tilery.recipes.wang.picture import Drawn, Picture
 from tilery.recipes.wang.sheet import PARTS
 from tilery.wang.scheme import SIDES, Scheme, Variant
 

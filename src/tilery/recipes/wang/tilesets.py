@@ -13,8 +13,12 @@ from tilery.model.tilemap import TileMap, art_of
 from tilery.model.tileset import TileSet
 from tilery.recipes.base import Recipe, Result
 from tilery.recipes.options import FILE, FLAG, REQUIRED, Source, choice, option
-from tilery.recipes.wang.fill import limit_option
-from tilery.recipes.wang.game import WithTileSet, time_limit_option
+from tilery.recipes.wang.game import WithTileSet
+from tilery.recipes.wang.maps import block_lines
+from tilery.recipes.wang.options import (
+    limit_option,
+    time_limit_option,
+)
 from tilery.wang.layouts import LAYOUTS
 from tilery.wang.linting import lint
 from tilery.wang.sheets import TEMPLATES, expand
@@ -59,12 +63,12 @@ class Info(WithTileSet):
         def scene() -> Scene:
             tileset = self.tiles
             drawn = tileset.tiles.patterns[: len(tileset.ids)]
-            return swatch_sheet(tileset, drawn, self.inks(tileset), tileset.name[:40])
+            return self.dressed(swatch_sheet(tileset, drawn, self.inks(tileset), tileset.name[:40]))
 
         views = {
             "document": lambda: report,
             "tileset": lambda: self.tiles,
-            "bitmap": lambda: TileMap(self.tiles, in_rows(len(self.tiles.ids))).bitmap(),
+            "bitmap": lambda: self.bitmap(TileMap(self.tiles, in_rows(len(self.tiles.ids)))),
             "scene": scene,
         }
         return Result(self, views, lambda: report, describe, self.referenced)
@@ -99,7 +103,7 @@ class Lint(WithTileSet):
         def scene() -> Scene:
             title = f"{tileset.name[:30]}: {len(found.to_do) or 'no'} tiles to draw"
             patterns = np.array(found.to_do, np.uint8).reshape(-1, 8)
-            return swatch_sheet(tileset, patterns, self.inks(tileset), title)
+            return self.dressed(swatch_sheet(tileset, patterns, self.inks(tileset), title))
 
         views = {"document": lambda: report, "scene": scene}
         return Result(self, views, lambda: report, _describe_lint, self.referenced)
@@ -122,7 +126,7 @@ def _describe_lint(report: Mapping[str, Any]) -> Iterator[str]:
     yield from _section("Tiles with no neighbour on a side", ends)
     if block:
         yield f"Verdict: it tiles the plane, by repeating this {len(block[0])}x{len(block)} block:"
-        yield from ("  " + " ".join(f"{tile:>3}" for tile in row) for row in block)
+        yield from block_lines(block)
     elif report["verdict"] == "cannot tile":
         yield f"Verdict: it cannot tile a {size}x{size} square, so it cannot tile the plane."
     else:

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from tilery.model.colour import mix
 from tilery.wang.art.paint import (
     CORNER,
     OUT,
@@ -16,7 +17,6 @@ from tilery.wang.art.paint import (
     darker,
     grown,
     line,
-    mix,
     union,
 )
 from tilery.wang.scheme import Scheme

@@ -14,7 +14,7 @@ import shapely
 from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
-from tilery.model.colour import Colour
+from tilery.model.colour import Colour, lightness, mix
 from tilery.model.curve import Curve
 from tilery.model.scene import Shape
 
@@ -48,12 +48,6 @@ class Inks(NamedTuple):
         return contrasting(self.palette[entry], 0.7 * rounds / (rounds + 1))
 
 
-def mix(colour: Colour, other: Colour, share: float) -> Colour:
-    """Move a colour towards another, keeping its opacity."""
-    pairs = zip(colour.to_bytes(4)[:3], other.to_bytes(4), strict=False)
-    return int.from_bytes(bytes([*(round(a + (b - a) * share) for a, b in pairs), colour & 0xFF]))
-
-
 def lighter(colour: Colour, share: float) -> Colour:
     return mix(colour, _LIGHT, share)
 
@@ -64,8 +58,7 @@ def darker(colour: Colour, share: float) -> Colour:
 
 def contrasting(colour: Colour, share: float) -> Colour:
     """Darken a light colour, or lighten a dark one."""
-    red, green, blue, _ = colour.to_bytes(4)
-    return (darker if 0.3 * red + 0.59 * green + 0.11 * blue > 150 else lighter)(colour, share)
+    return (darker if lightness(colour) > 150 / 255 else lighter)(colour, share)
 
 
 def _xy(points: ArrayLike) -> ArrayLike:

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from tilery.model.colour import Colour
+from tilery.model.colour import Colour, mix
 from tilery.wang.art.paint import (
     CORNER,
     NOTHING,
@@ -23,7 +23,6 @@ from tilery.wang.art.paint import (
     grown,
     lighter,
     line,
-    mix,
     polygon,
     rounded,
     union,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import cache
 
+from tilery.model.colour import mix
 from tilery.wang.art.paint import (
     CORNER,
     OUT,
@@ -17,7 +18,6 @@ from tilery.wang.art.paint import (
     grown,
     lighter,
     line,
-    mix,
     polygon,
     rounded,
     union,
