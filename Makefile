@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench gallery
 
 demo: $(VENV)/.installed  ## Draw spectre.svg
 	$(BIN)/tilery patch spectre --size 60x40 --seed 1 -o spectre.svg
@@ -15,6 +15,14 @@ lint: $(VENV)/.installed-dev  ## Check style, types and layers
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(VENV)/.installed-dev  ## Time everything, and rewrite docs/speed.md; ARGS=--long for the slow jobs
+	$(BIN)/pip install -q -r benchmarks/peers.txt
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+gallery: $(VENV)/.installed-dev  ## Redraw the README's pictures, and rewrite docs/api.md
+	$(BIN)/python tools/gallery.py
+	$(BIN)/python tools/reference.py > docs/api.md
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -5,10 +5,14 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
+
+#: Of the processes run for the row being measured.
+_peaks: list[float] = []
 
 
 class Row(NamedTuple):
@@ -45,6 +49,7 @@ def in_process(*arguments: str) -> tuple[float, float]:
     script = [sys.executable, __file__, sys.executable, *arguments]
     # A fresh, small parent: a child's peak counts the memory of the process that forked it.
     seconds, peak = subprocess.run(script, check=True, capture_output=True).stdout.split()
+    _peaks.append(float(peak))
     return float(seconds), float(peak)
 
 
@@ -55,16 +60,31 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1e6:.3g} µs"
 
 
-def show(rows: Iterable[Row]) -> None:
-    """Print rows as a Markdown table, as they arrive."""
-    print("| Job | Measured | Beside | Target | Met |\n| --- | --- | --- | --- | --- |")
+def table(rows: Iterable[Row]) -> Iterator[str]:
+    """Yield the lines of a Markdown table, adding the most memory used since the row before."""
+    yield "| Job | Measured | Beside | Target | Met | Peak MB |"
+    yield "| --- | --- | --- | --- | --- | ---: |"
     for *cells, met in rows:
-        verdict = {True: "yes", False: "**no**", None: ""}[met]
-        print("|", " | ".join([*cells, verdict]), "|", flush=True)
+        verdict = "" if met is None else "yes" if met else "**no**"
+        peak = max(_peaks, default=None) or _peak(resource.RUSAGE_SELF)
+        yield f"| {' | '.join(cells)} | {verdict} | {peak:,.0f} |"
+        _peaks.clear()
+        with suppress(OSError):  # elsewhere than Linux, a peak lasts for the whole run
+            Path("/proc/self/clear_refs").write_text("5")
+
+
+def show(rows: Iterable[Row]) -> None:
+    for line in table(rows):
+        print(line, flush=True)
+
+
+def _peak(who: int) -> float:
+    if who == resource.RUSAGE_SELF and (status := Path("/proc/self/status")).exists():
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1e3
+    return resource.getrusage(who).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 if __name__ == "__main__":
     began = time.perf_counter()
     subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    print(time.perf_counter() - began, peak / (1e6 if sys.platform == "darwin" else 1e3))
+    print(time.perf_counter() - began, _peak(resource.RUSAGE_CHILDREN))

@@ -80,6 +80,7 @@ class Supertile(_Addressed):
 
     @property
     def level(self) -> int:
+        """How many times it is expanded."""
         return self._base - 1
 
     @property
@@ -174,6 +175,7 @@ class Tile(_Addressed):
 
     @property
     def colour(self) -> int:
+        """Its colour in the proper colouring, carried from the tile that it was reached from."""
         colouring = self.world.colouring
         path = np.frombuffer(self.world.ancestry.extended(self._path, colouring.depth), np.uint8)
         return int(colouring.colours(np.array(self.tint), np.array(self._place()[1]), path))
