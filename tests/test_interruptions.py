@@ -17,7 +17,9 @@ ENDLESS = ["patch", "spectre", "--size", "1e6x1e6", "--max-tiles", "1e12"]
 
 def start(*arguments, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([sys.executable, "-m", "tilery", *arguments], env=ENVIRONMENT, **pipes, **options)
+    return subprocess.Popen(
+        [sys.executable, "-m", "tilery", *arguments], env=ENVIRONMENT, **pipes, **options
+    )
 
 
 def assert_only_the_old_file_is_left(name):
@@ -25,7 +27,12 @@ def assert_only_the_old_file_is_left(name):
 
 
 @pytest.mark.parametrize(
-    ("stop", "options"), [(signal.SIGINT, []), (signal.SIGINT, ["--method", "flood"]), (signal.SIGTERM, ["--method", "raster"])]
+    ("stop", "options"),
+    [
+        (signal.SIGINT, []),
+        (signal.SIGINT, ["--method", "flood"]),
+        (signal.SIGTERM, ["--method", "raster"]),
+    ],
 )
 def test_a_stopped_job_leaves_the_old_file(stop, options):
     Path("a.svg").write_text("old")
@@ -44,7 +51,12 @@ def test_a_full_disk_leaves_the_old_file(name):
     import resource
 
     Path(name).write_text("old")
-    with start(*ENDLESS, "-o", name, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7))) as job:
+    with start(
+        *ENDLESS,
+        "-o",
+        name,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7)),
+    ) as job:
         _, errors = job.communicate(timeout=120)
     assert (job.returncode, errors.splitlines()[-1][:19]) == (2, "Error: cannot write")
     assert_only_the_old_file_is_left(name)
@@ -59,9 +71,21 @@ def test_a_closed_pipe_is_quiet():
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"), [("pa", {"patch", "palago"}), ("patch s", {"spectre"}), ("patch hat --palette t", {"terracotta"}), ("wang ma", {"maze"})]
+    ("typed", "offered"),
+    [
+        ("pa", {"patch", "palago"}),
+        ("patch s", {"spectre"}),
+        ("patch hat --palette t", {"terracotta"}),
+        ("wang ma", {"maze"}),
+    ],
 )
 def test_shell_completion(typed, offered):
-    request = {"_TILERY_COMPLETE": "bash_complete", "COMP_WORDS": f"tilery {typed}", "COMP_CWORD": str(len(typed.split()))}
-    done = subprocess.run([sys.executable, "-m", "tilery"], env=ENVIRONMENT | request, capture_output=True, text=True)
+    request = {
+        "_TILERY_COMPLETE": "bash_complete",
+        "COMP_WORDS": f"tilery {typed}",
+        "COMP_CWORD": str(len(typed.split())),
+    }
+    done = subprocess.run(
+        [sys.executable, "-m", "tilery"], env=ENVIRONMENT | request, capture_output=True, text=True
+    )
     assert {line.partition(",")[2] for line in done.stdout.split()} == offered

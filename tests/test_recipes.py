@@ -75,7 +75,8 @@ def test_any_value_in_any_field_is_refused_or_survives_a_round_trip(kind, data):
         stored = recipes.from_json({"tilery": 1, "kind": kind, **needed, **values}).to_json()
     except TileryError:
         return
-    assert recipes.from_json(json.loads(json.dumps(stored, allow_nan=False))).to_json() == stored
+    text = json.dumps(stored, allow_nan=False)
+    assert json.dumps(recipes.from_json(json.loads(text)).to_json()) == text
 
 
 def test_numbers_as_people_type_them():

@@ -106,7 +106,7 @@ def _shares(family, halves):
 
 def tile_contacts(family):
     """Return every (pose, pose, offset) of two Spectres or hats that share an edge in a sample."""
-    levels = hierarchy(FAMILIES[family].rules)
+    levels = hierarchy(family)
     tiles = [(0, np.zeros(4, int))]
     for level in range(4, -1, -1):
         slots, states, offsets, _ = levels[level]
@@ -127,7 +127,7 @@ def tile_contacts(family):
 
 def lattice_table(family):
     """Find weights, and a bias for each pose, that three-colour the lattice of fused tiles."""
-    levels = hierarchy(FAMILIES[family].rules)
+    levels = hierarchy(family)
     turns, sample = levels.turns, tile_contacts(family)
     special = levels.slot(0, 0, len(levels.rules.to_tiles[0].children) - 1)
     has = np.arange(len(levels.leaves) * turns * 3).reshape(-1, 3) + 1

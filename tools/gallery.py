@@ -53,5 +53,7 @@ if __name__ == "__main__":
         "spectre-expansions": drawn("diagram spectre-expansions"),
     }
     for name, picture in pictures.items():
-        small = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE)
+        small = picture.quantize(
+            256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE
+        )
         small.save(IMAGES / f"{name}.png", optimize=True)

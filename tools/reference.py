@@ -10,9 +10,9 @@ from tilery.model.graph import Graph
 HEAD = """\
 # API reference
 
-Every public name, with the first line of its docstring; `help()` gives the rest, with an example. For
-the commands, see `tilery --help`. A refusal raises a `TileryError`, and ends a command with status 2;
-an `ImpossibleError` gives 3 and a `GaveUpError` 4.
+Every public name, with the start of its docstring; `help()` gives the rest, with an example. For
+the commands, see `tilery --help`. A refusal raises a `TileryError`, and ends a command with status
+2; an `ImpossibleError` gives 3 and a `GaveUpError` 4.
 """
 
 
@@ -34,7 +34,8 @@ def members(kind: type) -> list[str]:
     return [
         row(name, getattr(kind, name), inspect.isfunction(member))
         for name, member in found.items()
-        if isinstance(member, property | cached_property | classmethod) or inspect.isfunction(member)
+        if isinstance(member, property | cached_property | classmethod)
+        or inspect.isfunction(member)
         if inspect.getdoc(getattr(kind, name)) and name not in INTERNAL.get(kind, ())
     ]
 

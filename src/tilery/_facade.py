@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from tilery import formats
 from tilery._values import DEFAULT_SEED
 from tilery.aperiodic import MAX_TILES, patch, world
-from tilery.errors import InputError, LimitError
+from tilery.errors import InputError
 from tilery.formats.files import Target
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Patch(patch.Patch):
             raise InputError("this patch has no window to clip to; save one from world.patch")
         recipe, stored = _recipe(self.world, {"keep": "clip"} if clip else {}, look), None
         if self.arguments:
-            with suppress(LimitError):  # a polygon can be too intricate to store
+            with suppress(InputError):  # a polygon can be too intricate, or too far out, to store
                 recipe = _recipe(self.world, self.arguments, look, clip)
                 stored = recipe.to_json()
         formats.save(recipe.views(self), path, stored, recipe.inputs)
@@ -94,13 +94,16 @@ def _recipe(
     from tilery.recipes.look import WithLook
     from tilery.recipes.patch import PatchRecipe
 
+    look = {name.replace("color", "colour"): value for name, value in look.items()}
     known = [*WithLook.options(), "edge"]
     if unknown := look.keys() - known:
         raise InputError(f"save has no option {min(unknown)!r}; it has clip, {', '.join(known)}")
     fields = {**({} if "loopy" in arguments else tiled.arguments), **arguments, **look}
     if clip and fields.get("keep") != "inside":
         fields["keep"] = "clip"
-    if image := fields.get("image"):
+    if (image := fields.get("image")) is not None:
+        if not isinstance(image, str | PathLike):
+            raise InputError("the image must be the path of a picture; save it to a file first")
         fields["image"] = Path(image)
     if polygon := fields.pop("polygon", None):
         from tilery.model.region import rings_of

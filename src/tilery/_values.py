@@ -46,8 +46,10 @@ def as_decimal(value: object, what: str) -> Decimal:
             raise InputError(f"{what} must be a number, not {brief(value)}") from None
     elif isinstance(value, numbers.Integral):
         number = Decimal(int(value))
-    elif isinstance(value, numbers.Real | Decimal):
-        number = Decimal(float(value))
+    elif isinstance(value, Decimal):
+        number = value
+    elif isinstance(value, numbers.Real):
+        number = Decimal(repr(float(value)))  # as it was typed, so that 1e30 is 10**30
     if isinstance(value, bool) or not number.is_finite():
         raise InputError(f"{what} must be a finite number, not {brief(value)}")
     if number and not -400 < number.adjusted() < MAX_DIGITS:

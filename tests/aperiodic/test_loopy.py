@@ -28,7 +28,9 @@ def assert_same_tiles(ours, theirs, cyclic):
 def test_boards_match_the_oracle_vertex_for_vertex(shared, name):
     game_id, facts = oracle(shared, name)
     patch = tilery.from_loopy(game_id)
-    ours = np.where(patch.mirrored[:, None, None], patch.vertices[:, ::-1], patch.vertices)
+    ours = np.where(
+        (patch.mirrored & ("hat" in name))[:, None, None], patch.vertices[:, ::-1], patch.vertices
+    )
     assert_same_tiles(ours, [tile["xy"] for tile in facts["tiles"]], cyclic=name[0] == "p")
     assert len(tilery.from_loopy(game_id, trim=True)) == facts["loopy"]["faces_after_trim"]
 

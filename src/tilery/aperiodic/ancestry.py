@@ -23,8 +23,10 @@ from tilery.aperiodic.hierarchy import Hierarchy
 from tilery.aperiodic.nodes import Paths
 from tilery.errors import InputError
 
-#: Enough for the furthest origin of the slowest-growing family, and well within floats.
-MAX_LEVELS = 600
+#: Past the furthest origin, yet within floats: for Penrose tilings, and for faster-growing ones.
+MAX_LEVELS, _MAX_FAST_LEVELS = 700, 400
+#: A starting address is shorter, since its neighbours' may be longer than its own.
+_HEADROOM = 100
 
 Position = tuple[int, int, int, int]
 
@@ -34,7 +36,7 @@ class Ancestry:
         self.hierarchy = hierarchy
         self._key = _random.key(seed, hierarchy.rules.name)
         #: The slots that were given, rather than drawn.
-        self.given = self._path = b"" if start is None else parse(hierarchy, start)
+        self.given = self._path = b"" if start is None else parse(hierarchy, start, _HEADROOM)
         self._placed: list[tuple[int, Position]] = []
         self._growing = Lock()
 
@@ -137,7 +139,7 @@ def write(hierarchy: Hierarchy, path: bytes) -> str:
     return (path.translate(symbols) + path[-1:].translate(letters)).decode().lstrip("\0")
 
 
-def parse(hierarchy: Hierarchy, address: object) -> bytes:
+def parse(hierarchy: Hierarchy, address: object, headroom: int = 0) -> bytes:
     """Read an address as a path, in any letter case and with any punctuation."""
     rules = hierarchy.rules
     if isinstance(address, bytes):  # as NPZ files hold them
@@ -149,9 +151,9 @@ def parse(hierarchy: Hierarchy, address: object) -> bytes:
 
     if not text or text[-1] not in rules.kinds:
         raise refusal(f"it must end with one of the letters {' '.join(rules.kinds)}")
-    if len(text) > (limit := MAX_LEVELS // (1 + bool(hierarchy.leaves[0].child.symbol))):
+    if len(text) > (limit := (MAX_LEVELS if rules.halved else _MAX_FAST_LEVELS) - headroom):
         raise refusal(f"it has more than {limit} characters")
-    symbols = [*text[:-1]] if hierarchy.leaves[0].child.symbol else ["", *text[:-1]]
+    symbols = ["", *text[:-1]] if rules.halved else [*text[:-1]]
     if not symbols:
         raise refusal("it must start with the tile's number")
     kind, path = rules.kinds.index(text[-1]), []

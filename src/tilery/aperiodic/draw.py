@@ -121,7 +121,7 @@ class _Drawing:
                 numbers.reshape(kinds.shape[:2])[which], patch.xy[rows] + outlines[which]
             )
 
-        stroke = Stroke(INK, self.size * 0.075 * 1.9**rank)
+        stroke = Stroke((self.style.outline or INK) | 0xFF, self.size * 0.075 * 1.9**rank)
         return self._layer(f"supertiles {level}", shapes, place, stroke)
 
     def arcs(self) -> list[Layer]:
@@ -138,9 +138,11 @@ class _Drawing:
                 bulge = math.tan(cmath.phase(end / start) % math.tau / 4)
                 arc = Curve.through([centre + start, centre + end], bulge, closed=False)
                 shapes[abs(mark)].append([arc])
+        # A white casing keeps them clear on tiles of any colour.
         return [
-            self._layer(f"arcs {mark}", arcs, _unfilled, Stroke(_ARC_COLOURS[mark], self.size / 13))
+            self._layer(f"{name} {mark}", arcs, _unfilled, Stroke(colour, self.size * width))
             for mark, arcs in shapes.items()
+            for name, colour, width in [("casing", WHITE, 0.1), ("arcs", _ARC_COLOURS[mark], 0.066)]
         ]
 
     def kites(self) -> Layer:

@@ -80,7 +80,7 @@ class Edges:
         self._by_mark = {}
         for mark in {mark for tile in world.rules.prototiles for mark in tile.marks}:
             points, bends = z, bulges
-            if world.rules.arcs and chosen != "straight":
+            if world.rules.halved and chosen != "straight":
                 points = np.array([0, *(0.5 + (z - 0.5) * _PENROSE_SIZES[abs(mark)]), 1])
                 bends = np.pad(bulges, 1)
             turned = 1 - points[::-1], -bends[::-1]

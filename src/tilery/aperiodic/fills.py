@@ -39,7 +39,7 @@ class Classes:
         hierarchy, rules = self.world.hierarchy, self.world.rules
         if self.by == "supertile":  # Penrose supertiles are too few in a parent to tell by number
             slots = hierarchy.slots
-            return np.array([s.child.kind if rules.arcs else s.number for s in slots], np.uint8)
+            return np.array([s.child.kind if rules.halved else s.number for s in slots], np.uint8)
         poses, step = self.world.poses, 360 // hierarchy.turns
         # The special tiles are the mirrored hats, and the Spectres that stand at odd angles.
         special = np.array([pose.mirrored or pose.angle % step > 0 for pose in poses])

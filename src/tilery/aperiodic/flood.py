@@ -10,23 +10,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilery._jit import helper, kernel
-from tilery.aperiodic.nodes import NODE, Floats, Node, Nodes, Paths, Plane
+from tilery.aperiodic.nodes import NODE, Floats, Node, Nodes, Paths, Plane, scatter
 from tilery.aperiodic.stepping import Steps, cross, rewrite, steps
 from tilery.aperiodic.walks import Walk
 from tilery.aperiodic.windows import NONE, share
-from tilery.errors import TileryError
+from tilery.errors import LimitError, TileryError
 
 #: Tiles are numbered as they are found, and tile n waits in row n of a circular queue. `crossed`
 #: has a bit for each edge already stepped over; `older` is the last tile with the same hash.
 _NOTE = np.dtype([("crossed", np.int64), ("older", np.int64)])
 
 _DISAGREE = -1
+#: The queue for this many tiles across takes about 400 MB.
+MAX_ACROSS = 100_000
 
 
 def flood(walk: Walk) -> Iterator[Nodes]:
     """Yield the window's tiles in chunks, spreading from its centre."""
     window, box = walk.window, walk.window.box
     tiles_across = min(box.width, box.height) / window.projection.mean_area**0.5
+    if tiles_across > MAX_ACROSS:
+        raise LimitError(f"a flood can be at most {MAX_ACROSS:,} tiles across; use the bulk method")
     size = 1 << int(32 * tiles_across + 256).bit_length()
     tile, path = walk.start((box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2)
     queue, notes, newest = np.empty(size, NODE), np.zeros(size, _NOTE), np.zeros(size, np.int64)
@@ -41,12 +45,6 @@ def flood(walk: Walk) -> Iterator[Nodes]:
         if count == _DISAGREE:
             raise TileryError("two routes to one tile disagree, so the tiling's rules are faulty")
         yield walk.harvest(count)
-
-
-@helper
-def _hash(tile: Node) -> int:
-    mixed = ((tile.xu * 1021 + tile.xv) * 1031 + tile.yu) * 1033 + tile.yv
-    return int(np.uint64(mixed) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(33))
 
 
 @helper
@@ -93,7 +91,7 @@ def _spread(
             note.crossed |= tables.crossings[leaf, edge, other_leaf, back].shared
             if share(other, bounds, plane, boxes) == NONE:
                 continue
-            bucket = _hash(other) & wrap
+            bucket = int(scatter(other.xu, other.xv, other.yu, other.yv) >> np.uint64(33)) & wrap
             known = newest[bucket]
             while known > first and not _coincide(queue[known & wrap], other, bounds):
                 known = notes[known & wrap].older

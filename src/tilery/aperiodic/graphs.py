@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilery._jit import helper, kernel
-from tilery.aperiodic.nodes import POSITION, Floats, Node, Nodes, positions
+from tilery.aperiodic import CHUNK_TILES
+from tilery.aperiodic.nodes import NODE, POSITION, Floats, Node, Nodes, positions, scatter
 from tilery.errors import InputError, LimitError
 from tilery.model.graph import Graph
 
@@ -95,12 +96,19 @@ def _coincident(patch: "Patch", doubled_points: NDArray[np.int64], shares: Any) 
     """(n, k): for spot j of tile i, which is number i·k + j, the first spot at the same place."""
     if len(patch) * doubled_points.shape[1] >= 2**30:
         raise LimitError("the patch is too large for a graph; use a smaller window")
+    if patch.repeats and len(np.unique(patch.nodes.view(f"V{NODE.itemsize}"))) < len(patch):
+        raise InputError(
+            "some tiles are in this patch twice; select one row for each address first"
+        )
     spots: Nodes = np.zeros(doubled_points.shape[:-1], _SPOT)
     positions(spots)[:], spots["share"] = patch.world.rules.ring.to_grid(doubled_points), shares
     first = np.empty((len(patch), spots.shape[1]), np.int32)
     size = 1 << int(16 * spots.shape[1] * len(patch) ** 0.5 + 64).bit_length()
-    while not _match(patch.nodes, spots, np.zeros(size, _OPEN), first):
-        size *= 4
+    table, row, held = np.zeros(size, _OPEN), 0, 0
+    while row < len(patch):
+        row, held = _match(patch.nodes, row, spots, table, held, first)
+        if 2 * held > len(table):  # the tiles are scattered, so start again with more room
+            table, row, held = np.zeros(4 * len(table), _OPEN), 0, 0
     return first
 
 
@@ -114,22 +122,24 @@ def _place(tile: Node, spot: Node) -> tuple[int, int, int, int]:
 
 
 @kernel
-def _match(tiles: Nodes, spots: Nodes, table: NDArray[np.void], first: Numbers) -> bool:
-    """Fill `first`, unless the hash table gets too full.
+def _match(
+    tiles: Nodes, start: int, spots: Nodes, table: NDArray[np.void], held: int, first: Numbers
+) -> tuple[int, int]:
+    """Fill some rows of `first`, or stop if the hash table is half full. Return the next row, and
+    how many points the table then holds.
 
     A point leaves the table once tiles surround it. Tiles come in compact runs, so the table holds
     only the frontier, and stays in cache however large the patch.
     """
-    k, wrap, held = np.uint32(spots.shape[1]), np.uintp(len(table) - 1), 0
+    k, wrap = np.uint32(spots.shape[1]), np.uintp(len(table) - 1)
     one, high = np.uintp(1), np.uint64(33)
-    for i in range(len(tiles)):
-        if 2 * held > len(table):
-            return False
+    for i in range(start, len(tiles)):
+        if 2 * held > len(table) or i == start + CHUNK_TILES:
+            return i, held
         for j in range(k):
             spot = spots[tiles[i].state, j]
             place = _place(tiles[i], spot)
-            mixed = ((place[0] * 1000003 + place[1]) * 1000033 + place[2]) * 1000037 + place[3]
-            hashed = np.uint64(mixed) * np.uint64(0x9E3779B97F4A7C15)
+            hashed = scatter(*place)
             at = hashed >> high & wrap
             while table[at].lacking:
                 if table[at].hash == hashed:
@@ -150,7 +160,7 @@ def _match(tiles: Nodes, spots: Nodes, table: NDArray[np.void], first: Numbers) 
                         table[at], at = table[later], later
                     later = later + one & wrap
                 table[at].lacking = 0
-    return True
+    return len(tiles), held
 
 
 @kernel

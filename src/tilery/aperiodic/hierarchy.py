@@ -10,11 +10,12 @@ built from the last by gluing children along their joins.
 
 from functools import cache, cached_property
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tilery.aperiodic.families import FAMILIES
 from tilery.aperiodic.ring import Integers
 from tilery.aperiodic.rules import Child, Expansion, Piece, Rules
 
@@ -60,6 +61,9 @@ class Hierarchy:
         self.parents = np.array([slot.parent for slot in self.slots], np.uint8)
         self._levels: list[Level] = []
         self._growing = Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return hierarchy, (self.rules.name,)
 
     def slot(self, level: int, kind: int, number: int) -> int:
         """Return the slot of child `number` in a supertile of this level and kind."""
@@ -159,5 +163,5 @@ def _corners(expansion: Expansion, rings: list[Integers]) -> Integers:
 
 
 @cache
-def hierarchy(rules: Rules) -> Hierarchy:
-    return Hierarchy(rules)
+def hierarchy(substitution: str) -> Hierarchy:
+    return Hierarchy(FAMILIES[substitution].rules)

@@ -96,7 +96,7 @@ def from_loopy(patch_type: type[P], game_id: str, trim: bool = False) -> P:
     patch = around.select(kept)
     if trim:
         patch = patch.select(_landlocked(patch))
-    board = Board(view, page, _FLIP if world.rules.parity_of_a is not None else _SWAP_AND_FLIP)
+    board = Board(view, page, _SWAP_AND_FLIP if world.rules.halved else _FLIP)
     arguments = {"loopy": f"{width}x{height}t{kind}:{description}", "trim": bool(trim)}
     return patch_type(world, patch.frame, patch.nodes, arguments=arguments, board=board)
 
@@ -146,6 +146,8 @@ def _hat(patch_type: type[Patch], family: str, description: str, w: int, h: int)
         if (child := drawn_child(cell, index)) is None:
             raise InputError(f"in {description}, a {cell.kind} metatile has no child {index}")
         cell = child
+    if int(number) >= len(load("hat-rules")["metatiles"][cell.kind]["hats"]):
+        raise InputError(f"in {description}, a {cell.kind} metatile has no hat {number}")
     tile, drawing = cell.tile(int(number)), load("hat-rules")["tile"]
     apex, blunt = (np.array(drawing["kites"][int(kite)][corner]) for corner in ("apex", "blunt"))
     lines = np.array([blunt - apex, np.subtract(*drawing["vertices"][1::-1])])
@@ -153,9 +155,8 @@ def _hat(patch_type: type[Patch], family: str, description: str, w: int, h: int)
     turn = _turn_to(1 + (along_edge - to_blunt) * (-1 if tile.pose.mirrored else 1), tile)
 
     def coordinates(points: Integers) -> Integers:
-        return _pairs(
-            TWELFTHS.to_grid(points) @ [[1, 0, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 3, 0]]
-        )
+        xu, xv, yu, yv = np.moveaxis(TWELFTHS.to_grid(points), -1, 0)
+        return _pairs(np.stack([xu + xv, 0 * xv, yu + 3 * yv, 0 * yv], axis=-1))  # for b = √3
 
     vertex, limits = drawing["vertices"].index(apex.tolist()), Box(0, 0, 4 * w, 6 * h)
     return _Game(tile, vertex, turn, top, coordinates, limits, Similarity(), (3**0.5 / 2, 0.5))
@@ -175,6 +176,7 @@ def _penrose(patch_type: type[Patch], family: str, description: str, w: int, h: 
     axis = load("penrose-rules")[family][cell.kind]["partner_edge"]
     tile = (cell.neighbour(axis)[0] if half else cell).tile(0)
     vertices = [((k - 1 - axis) % 3 + 2 * half) % 4 for k in range(3)]
+    # Loopy's own scaling of the board's size, with x and y swapped.
     w, h = (100 * h // 37, 100 * w // 44) if family == "p2" else (100 * h // 30, 100 * w // 35)
     units, centre = (0.25, math.sin(math.pi / 5) / 2), np.array([w // 2, h // 2])
 
@@ -212,14 +214,16 @@ def _choose(game: _Game, around: Patch, view: Similarity, page: Box) -> tuple[Ma
     u, v = np.moveaxis(game.coordinates(ring.turn(around.exact + offset, game.turn)), -1, 0)
     low, high = (sign(u - game.limits[i : i + 2], v, ring.radicand) for i in (0, 2))
     fits: Any = np.asarray(((low >= 0) & (high <= 0)).all(-1))
-    if around.world.family == "hat":  # a hat that might fit would reach well into the board
+    if around.world.family == "hat":
+        # Any hat that fitted would reach further in than this, and Loopy's own scan comes nearer
+        # to the edge, so these tiles are enough and no real ID is refused.
         xy = view(around.vertices)
         well_in: Any = ((xy > np.add(page[:2], 1.4)) & (xy < np.subtract(page[2:], 1.4))).all(-1)
         return fits.all(1), fits.all(1) | well_in.any(1)
 
     # Loopy floods through whole Spectres, and through Penrose tiles half by half.
     rows, edges = np.nonzero(across >= 0)
-    parts = 2 if around.world.rules.arcs else 1
+    parts = 2 if around.world.rules.halved else 1
     links = np.array([rows, across[rows, edges]]) * parts
     if parts == 2:
         links += np.array([edges, (across[across[rows, edges]] == rows[:, None]).argmax(1)]) // 2

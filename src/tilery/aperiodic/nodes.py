@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from tilery._jit import formula, helper, kernel
 from tilery._parallel import run_shards
+from tilery.aperiodic import CHUNK_TILES
 
 POSITION = [("xu", np.int64), ("xv", np.int64), ("yu", np.int64), ("yv", np.int64)]
 NODE = np.dtype([*POSITION, ("state", np.int32), ("mark", np.int32)])
@@ -29,7 +30,7 @@ Paths = NDArray[np.uint8]
 #: bits for the width of a tile.
 QUANTUM_BITS = 49
 _UNIT = 1 << QUANTUM_BITS
-_SHARD = 1 << 17
+_SHARD = 4 * CHUNK_TILES  # so that a chunk, already on a thread of its own, is never split
 
 
 class Axis(NamedTuple):
@@ -61,6 +62,13 @@ def slide(node: Node, start: Node, offset: Node) -> None:
     """Put `node` at `offset` from `start`."""
     node.xu, node.xv = start.xu + offset.xu, start.xv + offset.xv
     node.yu, node.yv = start.yu + offset.yu, start.yv + offset.yv
+
+
+@helper
+def scatter(xu: int, xv: int, yu: int, yv: int) -> np.uint64:
+    """Hash a position. The high bits are the good ones."""
+    mixed = ((xu * 1000003 + xv) * 1000033 + yu) * 1000037 + yv
+    return np.uint64(mixed) * np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper

@@ -1,14 +1,16 @@
 """A finite set of tiles, as arrays. Each array is computed when it is first asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilery._parallel import run_shards
 from tilery._values import as_int
+from tilery.aperiodic import CHUNK_TILES
 from tilery.aperiodic.ancestry import MAX_LEVELS, write
 from tilery.aperiodic.frame import Frame
 from tilery.aperiodic.locate import locate
@@ -50,6 +52,7 @@ class Patch:
         window: Window | None = None,
         arguments: dict[str, Any] | None = None,
         board: Board | None = None,
+        repeats: bool = False,
     ) -> None:
         self.world, self.frame, self.nodes = world, frame, nodes
         #: The window that these are all the tiles of, if there is one.
@@ -57,14 +60,21 @@ class Patch:
         #: What else, besides the world, it would take to make these tiles again.
         self.arguments = arguments
         self.board = board
+        #: Whether a tile may have several rows.
+        self.repeats = repeats
         self._view = board.view if board else Similarity()
 
     def __len__(self) -> int:
         return len(self.nodes)
 
-    def __getitem__(self, row: int) -> Tile:
-        row = range(len(self))[row]
-        return Tile(self.world, self.paths[row].tobytes(), self.frame.origin)
+    @overload
+    def __getitem__(self, rows: int) -> Tile: ...
+    @overload
+    def __getitem__(self, rows: slice | Sequence[int] | NDArray[Any]) -> Self: ...
+    def __getitem__(self, rows: Any) -> Tile | Self:
+        if not isinstance(rows, Integral):
+            return self.select(rows)
+        return Tile(self.world, self.paths[rows].tobytes(), self.frame.origin, view=self._view)
 
     def __iter__(self) -> Iterator[Tile]:
         return map(self.__getitem__, range(len(self)))
@@ -74,8 +84,10 @@ class Patch:
 
     def select(self, rows: ArrayLike | slice) -> Self:
         """Make a patch of some rows: a mask, a list of numbers or a slice."""
-        nodes = self.nodes.take(np.arange(len(self))[rows])  # type: ignore[index]
-        return type(self)(self.world, self.frame, nodes, board=self.board)
+        numbers = np.arange(len(self))[[*rows] if isinstance(rows, tuple) else rows].ravel()  # type: ignore[index]
+        repeats = self.repeats or bool((np.diff(numbers) <= 0).any())
+        nodes = self.nodes.take(numbers)
+        return type(self)(self.world, self.frame, nodes, board=self.board, repeats=repeats)
 
     def unplaced(self, rows: slice) -> "Patch":
         """Return a run of rows in the tiling's own coordinates, even if they are on a board."""
@@ -127,12 +139,14 @@ class Patch:
     @cached_property
     def angles(self) -> NDArray[np.int64]:
         """(n,): degrees anticlockwise from the prototile."""
-        return np.array([pose.angle for pose in self.world.poses])[self.poses]
+        return self._view.angles(np.array([pose.angle for pose in self.world.poses]))[self.poses]
 
     @cached_property
     def mirrored(self) -> NDArray[np.bool_]:
-        """(n,): which tiles are mirrored hats."""
-        return np.array([pose.mirrored for pose in self.world.poses])[self.poses]
+        """(n,): which are mirror images: some hats, and every Spectre in Loopy's frame."""
+        return np.array([pose.mirrored != self._view.mirrored for pose in self.world.poses])[
+            self.poses
+        ]
 
     @cached_property
     def anchor(self) -> tuple[int, int, int, int]:
@@ -153,7 +167,7 @@ class Patch:
         """(n, levels): each tile's slots, found by looking under a point inside it."""
         projection = self.world.projection
         inner = vertices(self.nodes, projection.inner_points[:, None], self.frame.plane)[:, 0]
-        shards = np.split(inner, range(1 << 16, len(inner), 1 << 16))
+        shards = np.split(inner, range(CHUNK_TILES, len(inner), CHUNK_TILES))
         return np.concatenate(
             [*run_shards(lambda xy: locate(xy, self.frame, projection)[1], shards)]
         )

@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,6 +79,9 @@ class Projection:
         self.offsets, self.bounds = cache(self._offsets), cache(self._bounds)
         self.table, self.rim = cache(self._table), cache(self._rim)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return project, (self.hierarchy, self.a, self.b)
+
     def _in_quanta(self, fixed: int) -> int:
         spare = PRECISION + self._unit_bits - QUANTUM_BITS
         return (fixed + (1 << spare - 1)) >> spare
@@ -105,6 +108,8 @@ class Projection:
         rules, ring = self.rules, self.rules.ring
         angles = range(0, ring.turns, rules.turn_step)
         uneven = float(self.a) != float(self.b)
+        outlines = self.outlines.copy()
+        outlines.flags.writeable = False
         lying = [(leaf, turn) for leaf in self.hierarchy.leaves for turn in angles]
         return [
             Pose(
@@ -117,7 +122,7 @@ class Projection:
                 outline=outline,
                 marks=tile.marks,
             )
-            for (leaf, turn), outline in zip(lying, self.outlines, strict=True)
+            for (leaf, turn), outline in zip(lying, outlines, strict=True)
         ]
 
     @cached_property

@@ -78,9 +78,14 @@ class Rules:
     #: Whether each expansion is the mirror image of the last, so that children's turns alternate.
     alternates: bool = False
     #: Whether Tile(a, b) gives length a to the even (0) or the odd (1) powers of ζ.
-    parity_of_a: int | None = None
+    parity_of_a: int = 0
     #: For each positive mark: how far along its edge the matching arc crosses.
     arcs: Mapping[int, float] = field(default_factory=dict)
+
+    @property
+    def halved(self) -> bool:
+        """Whether cells are halves of tiles, as Penrose's are. Such tiles have fixed shapes."""
+        return not all(expansion.children for expansion in self.to_tiles)
 
     def expansions(self, level: int) -> Sequence[Expansion]:
         return self.to_cells if level else self.to_tiles

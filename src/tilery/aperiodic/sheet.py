@@ -1,10 +1,13 @@
 """Tiles on their way to a writer: a stream that can be replayed, and where on the page it goes."""
 
+import cmath
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilery.aperiodic.nodes import Floats
 from tilery.aperiodic.projection import Origin
@@ -47,6 +50,11 @@ class Similarity(NamedTuple):
     def turn(self, curve: Curve) -> Curve:
         """Apply all of the map but its slide, as a shape needs."""
         return curve.moved(self.times, mirrored=self.mirrored)
+
+    def angles(self, degrees: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Map directions, in whole degrees."""
+        turn = round(math.degrees(cmath.phase(self.times)))
+        return (turn + (-degrees if self.mirrored else degrees)) % 360
 
     def bounds(self, box: Box) -> Box:
         corners = self(Curve.rectangle(*box).points)

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 def table(sheet: Sheet, classes: Classes) -> Table:
     """Make a row for each tile or, if the sheet is clipped, for each piece of one."""
     world, view = sheet.world, sheet.view
-    kinds, shapes = (np.array([pose[i] for pose in world.poses], "S") for i in (1, 0))
-    turn = round(np.angle(view.times, deg=True))
+    kinds = np.array([pose.kind for pose in world.poses], "S")
+    shapes = np.array([pose.shape for pose in world.poses], "S")
 
     def columns(patch: Patch) -> Columns:
         x, y = view(patch.xy).T
@@ -31,7 +31,7 @@ def table(sheet: Sheet, classes: Classes) -> Table:
             "shape": shapes[patch.poses],
             "x": x,
             "y": y,
-            "angle": (turn + (-patch.angles if view.mirrored else patch.angles)) % 360,
+            "angle": view.angles(patch.angles),
             "mirrored": patch.mirrored != view.mirrored,
             "colour": classes(patch),
             "vertices": view(patch.vertices),

@@ -10,6 +10,7 @@ from tilery.aperiodic.colouring import COMPOSE
 from tilery.aperiodic.nodes import NODE, Floats, vertices
 from tilery.aperiodic.projection import Origin, Pose
 from tilery.aperiodic.ring import PRECISION, Integers
+from tilery.aperiodic.sheet import Similarity
 from tilery.aperiodic.stepping import rewrite, steps
 from tilery.errors import InputError, LimitError
 
@@ -135,7 +136,7 @@ class Tile(_Addressed):
     (True, True)
     """
 
-    __slots__ = ("_placed", "_tint", "origin")
+    __slots__ = ("_placed", "_tint", "_view", "origin")
 
     def __init__(
         self,
@@ -144,9 +145,10 @@ class Tile(_Addressed):
         origin: Origin = (0, 0),
         placed: tuple[Position, int] | None = None,
         tint: int | None = None,
+        view: Similarity = Similarity(),  # noqa: B008
     ) -> None:
         super().__init__(world, path, 0)
-        self.origin, self._placed, self._tint = origin, placed, tint
+        self.origin, self._placed, self._tint, self._view = origin, placed, tint, view
 
     def neighbour(self, edge: int) -> tuple["Tile", int]:
         """Return the tile across `edge` (from that vertex to the next), and its edge back."""
@@ -154,7 +156,8 @@ class Tile(_Addressed):
         edge = as_int(edge, "the edge", 0, crossings.shape[1] - 1)
         path, back = self._step(edge)
         _, change, _ = crossings.item(self._path[0], edge, path[0], back)
-        return Tile(self.world, path, self.origin, tint=COMPOSE.item(self.tint, change)), back
+        tint = COMPOSE.item(self.tint, change)
+        return Tile(self.world, path, self.origin, None, tint, self._view), back
 
     @property
     def kind(self) -> str:
@@ -199,7 +202,7 @@ class Tile(_Addressed):
                 "as the origin"
             )
         node = np.array([(*offset, pose, 0)], NODE)
-        return np.asarray(vertices(node, projection.outlines, frame.plane)[0])
+        return self._view(vertices(node, projection.outlines, frame.plane)[0])
 
     @property
     def nearby(self) -> tuple[int, int]:

@@ -80,6 +80,21 @@ class Window(ABC):
     def holds(self, tiles: Nodes, frame: Frame) -> Mask:
         """Say which of `tiles` belong to the window."""
 
+    def check_size(self, limit: int, method: str, advice: str) -> None:
+        """Refuse a window that is too much work. A walk visits the whole of its box."""
+        subject = "window" if method == "bulk" or self.polygon is None else "box round the window"
+        if (estimate := self.estimate() if method == "bulk" else self._box_estimate()) > limit:
+            raise LimitError(
+                f"the {subject} holds about {estimate:.3g} tiles, "
+                f"over the limit of {limit:,}; {advice}"
+            )
+
+    def _box_estimate(self) -> int:
+        return self._count(self.box.width * self.box.height, 2 * (self.box.width + self.box.height))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.polygon or self.box, self.inside, self.projection)
+
     def _count(self, area: float, perimeter: float) -> int:
         border = perimeter / 2 * math.sqrt(self.projection.mean_area)
         return math.ceil((area + border) / self.projection.mean_area)
@@ -103,7 +118,7 @@ class BoxWindow(Window):
         return self.box
 
     def estimate(self) -> int:
-        return self._count(self.box.width * self.box.height, 2 * (self.box.width + self.box.height))
+        return self._box_estimate()
 
     def holds(self, tiles: Nodes, frame: Frame) -> Mask:
         projection, verdicts = self.projection, np.empty(len(tiles), np.uint8)

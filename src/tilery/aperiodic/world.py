@@ -34,7 +34,7 @@ from tilery.aperiodic.ring import Surd
 from tilery.aperiodic.tile import Tile
 from tilery.aperiodic.walks import MARGIN, Walk
 from tilery.aperiodic.windows import BoxWindow, Window, as_box
-from tilery.errors import InputError, LimitError
+from tilery.errors import InputError
 
 if TYPE_CHECKING:
     from shapely import Geometry
@@ -63,7 +63,7 @@ class World(Generic[P]):
     ) -> None:
         self.family, self.seed = as_choice(family, "the family", FAMILIES), as_seed(seed)
         self.rules = FAMILIES[self.family].rules
-        self.hierarchy = hierarchy(self.rules)
+        self.hierarchy = hierarchy(self.rules.name)
         self.ancestry = Ancestry(self.hierarchy, self.seed, start)
         self.projection = project(self.hierarchy, *self._edge_lengths(a, b))
         self.colouring = colouring(self.hierarchy, as_int(colours, "the number of colours"))
@@ -83,7 +83,7 @@ class World(Generic[P]):
         family = FAMILIES[self.family]
         if given == (None, None):
             return [family.a, family.b]
-        if self.rules.parity_of_a is None:
+        if self.rules.halved:
             raise InputError(
                 f"{self.family} tiles have one shape; a and b are for hats and Spectres"
             )
@@ -138,12 +138,10 @@ class World(Generic[P]):
         True
         """
         window, frame = self.view(region, origin, keep)
-        if (estimate := window.estimate()) > max_tiles:
-            raise LimitError(
-                f"the window holds about {estimate:.3g} tiles, over the limit of {max_tiles:,} in "
-                "memory; stream it with world.chunks, or raise max_tiles"
-            )
-        return self.gather(window, frame, as_choice(method, "the method", METHODS))
+        route = as_choice(method, "the method", METHODS)
+        limit = as_int(max_tiles, "max_tiles", 1)
+        window.check_size(limit, route, "stream it with world.chunks, or raise max_tiles")
+        return self.gather(window, frame, route)
 
     def chunks(
         self,
@@ -198,6 +196,8 @@ class World(Generic[P]):
         """
         origin = as_origin(origin)
         try:
+            if type(x) is not float and np.iscomplexobj(x):
+                raise TypeError
             points = np.array(
                 x if y is None else (x, y) if _is_scalar(x, y) else _paired(x, y), float
             )
@@ -220,7 +220,7 @@ class World(Generic[P]):
             return Tile(self, paths.tobytes(), origin, placed)
         shards = np.split(points, range(CHUNK_TILES, len(points), CHUNK_TILES))
         return self._patch_type(
-            self, frame, join([*run_shards(partial(self._under, frame), shards)])
+            self, frame, join([*run_shards(partial(self._under, frame), shards)]), repeats=True
         )
 
     def _under(self, frame: Frame, points: Any) -> Nodes:

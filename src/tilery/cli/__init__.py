@@ -57,7 +57,9 @@ class _Tilery(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (TileryError, click.UsageError, MemoryError) as error:
+        except BrokenPipeError:
+            raise  # which click ends quietly
+        except (TileryError, click.UsageError, MemoryError, OSError) as error:
             raise _refusal(error) from None
 
 

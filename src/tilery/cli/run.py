@@ -26,5 +26,6 @@ _PATH = click.Path(path_type=Path, readable=False)
 )
 def command(file: Path, inputs: Sequence[Path], outputs: Sequence[Path], as_json: bool) -> None:
     """Remake an output from FILE: a recipe, or an output that carries one."""
+    file = min(file.glob("part-*.parquet"), default=file)  # each part of a folder carries it
     recipe = recipes.from_json(read_recipe(file)).with_inputs(inputs)
     present(recipe.run(), outputs, as_json, file)

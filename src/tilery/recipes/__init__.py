@@ -7,7 +7,7 @@ that has room carries the recipe that made it.
 from collections.abc import Mapping
 from importlib import import_module
 
-from tilery._values import as_choice, brief
+from tilery._values import as_choice, as_int
 from tilery.errors import InputError
 from tilery.recipes.base import FORMAT_VERSION, Recipe
 
@@ -39,8 +39,6 @@ def from_json(stored: object) -> Recipe:
     if not isinstance(stored, Mapping) or not {"tilery", "kind"} <= stored.keys():
         raise InputError('this is not a recipe; one starts like {"tilery": 1, "kind": "patch", ...')
     values = dict(stored)
-    if (version := values.pop("tilery")) != FORMAT_VERSION:
-        raise InputError(
-            f"the recipe has format {brief(version)}, not {FORMAT_VERSION}; upgrade Tilery"
-        )
+    if (version := as_int(values.pop("tilery"), "a recipe's format", 1)) != FORMAT_VERSION:
+        raise InputError(f"the recipe has format {version}, not {FORMAT_VERSION}; upgrade Tilery")
     return recipe_class(values.pop("kind")).from_values(values)

@@ -9,7 +9,7 @@ from tilery.model.page import Pixels, fitted
 from tilery.model.scene import Box
 from tilery.recipes.base import Result
 from tilery.recipes.look import WithLook
-from tilery.recipes.options import PIXELS, choice, integer, number, option, seed_option
+from tilery.recipes.options import FLAG, PIXELS, choice, integer, number, option, seed_option
 from tilery.recipes.tiling import SIZE
 
 MAX_AREA = 1_000_000
@@ -30,6 +30,8 @@ class MorphRecipe(WithLook):
     )
     seed: int = seed_option()
     size: tuple[float, float] = option(SIZE, "36x24", "In the edges of Tile(1, 1).")
+    kites: bool = option(FLAG, False, "Only two of the frames have a kite grid.", hidden=True)
+    arcs: bool = option(FLAG, False, "Penrose tiles do not morph.", hidden=True)
     frames: int = option(integer(2, 600), 72, "How many frames, there and back.")
     seconds: float = option(number(0.1, 600), 6, "How long they last.")
     pixels: Pixels = option(PIXELS, 720, "The size of a frame.")

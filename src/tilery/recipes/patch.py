@@ -1,7 +1,7 @@
 """`tilery patch`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,6 @@ import numpy as np
 from tilery._progress import progress
 from tilery.aperiodic import CHUNK_TILES
 from tilery.aperiodic.edges import Edges
-from tilery.errors import InputError
 from tilery.formats import Views
 from tilery.model.page import fitted
 from tilery.model.scene import Scene
@@ -69,14 +68,10 @@ class PatchRecipe(WithLook, WithWindow, Sharded):
     def parts(self) -> Sequence[Callable[[Check], Table]]:
         from tilery.aperiodic.descent import branches
 
-        if self.loopy or self.method != "bulk":
+        if self.loopy or self.method != "bulk" or self.keep == "clip":  # these cannot be split
             return [lambda check: self.run().views["table"]()]  # type: ignore[list-item,return-value]
         world = self.world()
         window, frame = self.view(world)
-        if self.keep == "clip":
-            raise InputError(
-                "clipped tiles have no fixed number of vertices; leave out --keep clip"
-            )
         layout = world.no_tiles(frame, window)
 
         def part(within: "Branch", check: Check) -> Table:
@@ -86,6 +81,8 @@ class PatchRecipe(WithLook, WithWindow, Sharded):
         return [partial(part, branch) for branch in branches(window, frame, size)]
 
     def merged(self, table: Table, rows: Sequence[int]) -> Result:
+        if self.keep == "clip":  # the rows are pieces, so they do not count the tiles
+            return replace(self.run(), views={"table": lambda: table})
         report = {
             "family": table.about["family"],
             "tiles": sum(rows),

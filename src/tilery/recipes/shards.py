@@ -120,7 +120,8 @@ def merge(folders: Sequence[Path]) -> Result:
 
 
 def _job(stored: str) -> str:
-    return hashlib.sha256(f"{SPLIT_VERSION} {stored}".encode()).hexdigest()[:16]
+    fields = json.loads(stored) | {"max_tiles": None}  # a limit does not change the result
+    return hashlib.sha256(json.dumps([SPLIT_VERSION, fields]).encode()).hexdigest()[:16]
 
 
 @lru_cache(maxsize=4)

@@ -1,5 +1,6 @@
 """The options that choose an aperiodic tiling, and those that choose a window of it."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,7 @@ from tilery._values import as_float, as_fraction, as_parts
 from tilery.aperiodic import MAX_TILES, METHODS
 from tilery.aperiodic.edges import PROFILES, Profile, as_profile
 from tilery.aperiodic.families import FAMILIES
-from tilery.errors import InputError, LimitError
+from tilery.errors import InputError
 from tilery.recipes.base import Recipe
 from tilery.recipes.options import (
     FLAG,
@@ -29,10 +30,12 @@ if TYPE_CHECKING:
     from tilery.aperiodic.windows import Window
     from tilery.aperiodic.world import Region, World
 
-DEFAULT_SIZE = 60, 40
+DEFAULT_SIZE = 60.0, 40.0
 
 
 def _read_side(value: object, name: str) -> float:
+    if isinstance(value, str) and re.search(r"\d\s*([cm]?m|in|ft|['\"])\s*$", value):
+        raise InputError(f"{name} is in tile edges; for a true size, use --region and --edge")
     if (side := as_float(value, name)) <= 0:
         raise InputError(f"{name} must be above 0 both ways, such as 60x40, not {side:g}")
     return side
@@ -136,9 +139,7 @@ class WithWindow(WithRegion, WithTiling):
     def view(self, world: "World[Patch]") -> tuple["Window", "Frame"]:
         """Return the window and its frame, unless the window is too large."""
         window, frame = world.view(self.window(), self.origin, self.keep.replace("clip", "overlap"))
-        if (estimate := window.estimate()) > self.max_tiles:
-            raise LimitError(
-                f"the window holds about {estimate:.3g} tiles, over the limit of "
-                f"{self.max_tiles:,}; choose a smaller one, or raise --max-tiles"
-            )
+        window.check_size(
+            self.max_tiles, self.method, "choose a smaller one, or raise the limit with --max-tiles"
+        )
         return window, frame

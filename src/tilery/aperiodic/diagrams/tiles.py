@@ -32,7 +32,7 @@ def numbered_tile(seed: int) -> Scene:
 
 def spectre_expansions(seed: int) -> Scene:
     """Draw each hex's Spectres. `a.b` outside an edge makes it piece a of the hex's edge b."""
-    canvas, levels = Canvas(0.03), hierarchy(RULES)
+    canvas, levels = Canvas(0.03), hierarchy(RULES.name)
     for kind, middle in panels(canvas, 10.5, 6.2, 1.15):
         expansion, state = RULES.to_tiles[kind], kind * levels.turns
         count = len(expansion.children)

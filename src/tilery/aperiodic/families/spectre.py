@@ -47,7 +47,6 @@ def rules(name: str) -> Rules:
             for hex in hexes
         ],
         alternates=True,
-        parity_of_a=0,
     )
 
 
