@@ -28,7 +28,9 @@ AREAS = {
 def measure(area: str, function: str, title: str) -> None:
     print(f"\n### {title}\n", flush=True)
     code = f"import harness, {area}; harness.show({area}.{function}())"
-    with subprocess.Popen([sys.executable, "-c", code], cwd=HERE, stdout=subprocess.PIPE, encoding="utf-8") as run:
+    with subprocess.Popen(
+        [sys.executable, "-c", code], cwd=HERE, stdout=subprocess.PIPE, encoding="utf-8"
+    ) as run:
         lines = []
         for line in run.stdout:
             print(line, end="", flush=True)
