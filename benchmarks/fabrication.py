@@ -1,15 +1,18 @@
 """Regions, floor plans, cut sheets and solids."""
 
+import csv
 import io
 import json
 import math
 import tempfile
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-import ezdxf
+import ezdxf.recover
 import numpy as np
 import shapely
+import svgelements
 from harness import Row, best, duration, in_process, show
 
 import tilery
@@ -83,9 +86,15 @@ def cutting():
         "numbered and marked": {"engrave": "both"},
         "separate": {"separate": True, "kerf": 0.2},
         "jigsaw edges": {"profile": "jigsaw"},
+        "Palago art": {"family": "palago", "edge": 21},
+        "Wang art": {"family": "wang", "edge": 34},
     }.items():
         seconds = best(lambda given=given: write(Cut(**sheet(10**4, **given)).run(), ".svg"), 1)
         yield Row(f"Cut file, 10⁴ tiles, {name}", duration(seconds), "", "3 s", seconds < 3)
+    result = Cut(**sheet(10**4)).run()
+    for suffix in (".svg", ".dxf", ".pdf", ".png"):
+        seconds = best(partial(write, result, suffix), 2)
+        yield Row(f"Write a cut sheet of 10⁴ tiles, {suffix}", duration(seconds), "", "", None)
     report = Cut(family="spectre", region="600x400mm", edge=12).run().report()
     measured = (
         f"{report['cut_length_mm'] / 1e3:.1f} m cut, {report['travel_mm'] / 1e3:.1f} m travel"
@@ -108,15 +117,29 @@ def planning():
     seconds, peak = command(*options, output="plan.pdf")
     measured = f"{duration(seconds)}, {peak:.0f} MB"
     yield Row("`tilery plan`, reference floor, to PDF", measured, "", "10 s", seconds < 10)
+    for family in ("hat", "p3"):
+        seconds = best(Plan(**floor | {"family": family}).run, 1)
+        yield Row(f"Search the reference floor, {family}", duration(seconds), "", "", None)
+    result = Plan(**floor, effort=0).run()
+    for suffix in (".pdf", ".svg", ".dxf", ".png", ".json", ".csv"):
+        seconds = best(partial(write, result, suffix), 2)
+        yield Row(f"Write the reference floor, {suffix}", duration(seconds), "", "", None)
 
 
-def reading():
-    ring = shapely.get_coordinates(flower(1.0, 10**4))
+def reading(count=10**4):
+    """Read each format, beside the parser that it stands on."""
+    ring = shapely.get_coordinates(flower(1.0, count))
     document = ezdxf.new(units=4)
     for a, b in pairwise(ring):
         document.modelspace().add_line(a, b)
     document.write(drawing := io.StringIO())
     rows = "\n".join(f"{x:.7f},{y:.7f}" for x, y in ring)
+    parsers = {
+        ".svg": lambda data: svgelements.SVG.parse(io.BytesIO(data)),
+        ".dxf": lambda data: ezdxf.recover.read(io.BytesIO(data)),
+        ".geojson": json.loads,
+        ".csv": lambda data: list(csv.reader(data.decode().splitlines())),
+    }
     for suffix, text in {
         ".svg": f'<svg xmlns="http://www.w3.org/2000/svg"><path d="M{rows}z"/></svg>',
         ".dxf": drawing.getvalue(),
@@ -125,7 +148,13 @@ def reading():
     }.items():
         file = RegionFile(text.encode(), suffix)
         seconds = best(lambda file=file: as_region(file, Choices(width=600)), 1)
-        yield Row(f"Read an outline of 10⁴ segments, {suffix}", duration(seconds), "", "", None)
+        beside = f"parsing it: {duration(best(partial(parsers[suffix], file.data), 1))}"
+        job = f"Read an outline of {count:,} segments, {suffix}"
+        yield Row(job, duration(seconds), beside, "", None)
+
+
+def measuring():
+    yield Row("Read a typed region", duration(best(partial(as_region, REFERENCE))), "", "", None)
     seconds, _ = command("region", REFERENCE, output="preview.svg")
     yield Row("`tilery region`, with a preview", duration(seconds), "", "", None)
 
@@ -148,7 +177,7 @@ def printing():
 
 
 def rows():
-    for section in (clipping, cutting, planning, reading, printing):
+    for section in (clipping, cutting, planning, reading, measuring, printing):
         yield from section()
 
 
@@ -159,6 +188,11 @@ def long_rows():
         times.append(best(lambda recipe=recipe: write(recipe.run(), ".pdf"), 1))
     yield Row("Plan 8,000 tiles, to PDF", duration(times[0]), "", "", None)
     yield growth("Plan 80,000 tiles, to PDF", *times)
+    yield from reading(10**5)
+    for form, suffix in (("plate", ".3mf"), ("plate", ".stl"), ("tray", ".stl")):
+        recipes = (Solid(**sheet(count), form=form) for count in (10**3, 10**4))
+        times = [best(lambda r=r, s=suffix: write(r.run(), s), 2) for r in recipes]
+        yield growth(f"A {form} for about 10⁴ tiles, {suffix}", *times)
 
 
 if __name__ == "__main__":

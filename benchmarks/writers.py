@@ -19,7 +19,7 @@ from tilery.formats.raster import render
 from tilery.model.colour import INK, as_palette
 from tilery.model.curve import Curve
 from tilery.model.frames import Frames
-from tilery.model.scene import Box, Layer, Placements, Scene, Stroke
+from tilery.model.scene import Box, Label, Layer, Placements, Scene, Stroke
 from tilery.model.table import Table
 
 ACROSS, UP = 3.1 + 0.43j, -0.37 + 2.59j
@@ -91,10 +91,17 @@ def pictures(folder: Path) -> Iterator[Row]:
     large, png = scene(10**5), folder / "a.png"
     seconds = best(partial(write, "scene", large, folder / "a.svg"))
     yield Row("10^5 14-gons to SVG", duration(seconds), "hat-amp: 2.5 s", "125 ms", seconds < 0.125)
+    labels = [Label(f"A{i % 500}", i % 100, i // 100, 0.4) for i in range(10**4)]
+    labelled = Scene(Box(0, 0, 100, 100), [Layer("text", labels=labels)])
     for job, model, name in [
         ("10^6 14-gons to SVG", scene(10**6), "b.svg"),
         ("10^5 curved 14-gons to SVG", scene(10**5, bulge=0.2), "b.svg"),
         ("10^5 14-gons to PDF", large, "b.pdf"),
+        ("10^5 14-gons to DXF", large, "b.dxf"),
+        *(
+            (f"10^4 labels to {s.upper()}", labelled, f"b.{s}")
+            for s in ("svg", "pdf", "dxf", "png")
+        ),
     ]:
         yield beside_its_bytes(job, "scene", model, folder / name)
 
@@ -116,7 +123,7 @@ def pictures(folder: Path) -> Iterator[Row]:
         yield Row(job, measured, beside, "2x", seconds <= 2 * pillow)
 
     small = scene(300, 640)
-    for suffix in ("svg", "png", "pdf"):
+    for suffix in ("svg", "png", "pdf", "dxf"):
         seconds = best(partial(write, "scene", small, folder / f"small.{suffix}"))
         yield Row(f"300 14-gons to {suffix.upper()}", duration(seconds), "", "", None)
     frames = Frames([scene(300, 640, bulge) for bulge in np.linspace(0, 0.2, 20)])

@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -9,11 +10,12 @@ import pytest
 import shapely
 import svgelements
 import trimesh
+from ezdxf.enums import TextEntityAlignment
 from PIL import Image
 
 import tilery
 from tilery import formats
-from tilery.fabrication.pattern import polygon_of
+from tilery.fabrication.geometry import polygon_of
 from tilery.formats.embedded import read_recipe
 from tilery.formats.regions import as_region
 from tilery.model.curve import Curve
@@ -240,11 +242,21 @@ def test_every_format_is_true_size_and_remakes_itself(cli, program):
     assert read_recipe(Path("a.dxf")) == read_recipe(Path("a.svg"))
 
 
+def test_dxf_is_the_same_in_every_process(monkeypatch):
+    for seed in "15":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        command = sys.executable, "-m", "tilery", "region", "9x9mm", "-o", f"{seed}.dxf"
+        subprocess.run(command, check=True, capture_output=True)
+    assert Path("1.dxf").read_bytes() == Path("5.dxf").read_bytes()
+
+
 def test_dxf_keeps_text_as_text_and_holes_as_holes():
     plate = [Curve.rectangle(0, 0, 9, 9), Curve.circle(4, 4, 2)]
     layer = Layer.of("a/b\n0", [plate, []], 0x2F6690FF, labels=[Label("é\n0\nEOF", 1, 1, 1)])
     formats.save({"scene": lambda: Scene(Box(0, 0, 9, 9), [layer], in_mm=True)}, "a.dxf")
     document = ezdxf.readfile("a.dxf")
-    assert [text.dxf.text for text in document.query("TEXT")] == ["é 0 EOF"]
+    (text,) = document.query("TEXT")
+    assert (text.dxf.text, text.dxf.height, document.audit().fixes) == ("é 0 EOF", 0.7, [])
+    assert text.get_placement()[:2] == (TextEntityAlignment.MIDDLE_CENTER, (1, 1, 0))
     assert [line.rgb for line in document.query("LWPOLYLINE")] == [(0x2F, 0x66, 0x90)] * 2
     assert as_region(Path("a.dxf")).area == pytest.approx(81 - 4 * np.pi)

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import shapely
+from PIL import Image
 
 from tilery import recipes
 from tilery.fabrication.floor import Floor
-from tilery.fabrication.pattern import mapped, polygon_of
+from tilery.fabrication.geometry import mapped, polygon_of
 from tilery.fabrication.sizes import physical
 from tilery.fabrication.slivers import Rings, Walls, count_pieces
 from tilery.fabrication.start import start_tile
@@ -246,6 +247,15 @@ def test_a_region_file_is_held_by_value_and_never_overwritten(cli):
     assert "room" not in Path("floor.svg").read_text()
     assert cli("run", "floor.svg").stdout == first
     assert Path("order.csv").read_text().startswith("letter,shape,colour,whole,cut")
+
+
+@pytest.mark.parametrize(
+    "command", ["region", "cut hat --edge 1cm --region", "plan hat --edge 1cm --effort 0 --region"]
+)
+def test_pictures_take_a_size_and_a_background(cli, command):
+    cli(*command.split(), "disc 20cm", "--pixels", "90x60", "--background", "red", "-o", "a.png")
+    picture = Image.open("a.png")
+    assert (picture.size, picture.getpixel((0, 0))) == ((90, 60), (255, 0, 0))
 
 
 def test_the_region_command(cli, shared):

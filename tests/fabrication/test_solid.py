@@ -90,5 +90,6 @@ def test_refusals(cli, monkeypatch):
     tile = "solid", "spectre", "--edge", "5mm"
     assert "too wide" in cli(*tile, "--clearance", "9mm", status=2).stderr
     assert "--form plate" in cli(*tile, "--region", "1x1m", status=2).stderr
+    assert "limit is 10 m" in cli("solid", "hat", "--edge", "20m", status=2).stderr
     monkeypatch.setitem(sys.modules, "manifold3d", None)
     assert "[solid]" in cli(*tile, status=2).stderr

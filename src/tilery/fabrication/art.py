@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import shapely
 
-from tilery.fabrication.pattern import mapped, offset, polygon_of
+from tilery.fabrication.geometry import mapped, offset, polygon_of
 from tilery.model.colour import lightness
 from tilery.model.region import Geometry, rings_of
 from tilery.model.scene import Scene, Shape, alpha

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from tilery.fabrication.pattern import Clipped, Pattern, Tiles, clip, mapped, polygon_of
+from tilery.fabrication.geometry import mapped, polygon_of
+from tilery.fabrication.pattern import Clipped, Pattern, Tiles, clip
 from tilery.fabrication.slivers import SLIVER
 from tilery.model.colour import Colour
 from tilery.model.region import Geometries, Geometry, Region, rings_of

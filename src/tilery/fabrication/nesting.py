@@ -11,16 +11,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from tilery.fabrication.pattern import (
-    Pattern,
-    Pose,
-    Tiles,
-    check_count,
-    clip,
-    mapped,
-    no_room,
-    offset,
-)
+from tilery.fabrication.geometry import mapped, offset
+from tilery.fabrication.pattern import Pattern, Pose, Tiles, check_count, clip, no_room
 from tilery.model.curve import Floats
 from tilery.model.region import Geometry, rings_of
 from tilery.model.scene import Box

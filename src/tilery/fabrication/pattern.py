@@ -17,11 +17,12 @@ import shapely
 from numpy.typing import NDArray
 
 from tilery.errors import InputError, LimitError
+from tilery.fabrication.geometry import mapped, moved, offset, polygon_of, span
 from tilery.model.curve import Curve
 from tilery.model.lengths import show_area, show_length
-from tilery.model.region import Geometries, Geometry, Region
+from tilery.model.region import Geometry, Region
 from tilery.model.scene import Box, Layer, Placements, Scene, Shape
-from tilery.model.segments import Points, Rows, as_points, as_xy
+from tilery.model.segments import Points, Rows, as_xy
 
 #: For outlines of up to 14 segments. Those with more have a limit that is lower in proportion.
 MAX_TILES = 1_000_000
@@ -189,7 +190,7 @@ def check_count(count: float, limit: int = 10 * MAX_TILES) -> None:
     """Refuse a job of too many tiles. The default is for a grid over a region's whole box."""
     if count > limit:
         raise LimitError(
-            f"the region spans about {count:.2g} tiles, and the limit is {limit:,}; "
+            f"the region spans about {count:,.0f} tiles, and the limit is {limit:,}; "
             "use a larger tile, or scale the region with --width"
         )
 
@@ -199,41 +200,6 @@ def no_room(pattern: Pattern) -> InputError:
         f"no whole tile, {show_length(pattern.span)} across, fits in the region; "
         "use a smaller tile or a larger region"
     )
-
-
-def moved(shape: Shape, times: complex = 1, plus: complex = 0) -> Shape:
-    return [curve.moved(times, plus) for curve in shape]
-
-
-def mapped(geometry: Geometry, times: complex = 1, plus: complex = 0) -> Geometry:
-    """Map each point z of a geometry to `times`·z + `plus`."""
-    return shapely.transform(geometry, lambda xy: as_xy(as_points(xy) * times + plus))
-
-
-def polygon_of(shape: Shape) -> Geometry:
-    """Fill closed curves by the even-odd rule."""
-    polygon: Geometry = shapely.Polygon()
-    for curve in shape:
-        ring: Geometry = shapely.Polygon(curve.flattened(5e-5 * np.ptp(curve.points, axis=0).max()))
-        if not ring.is_valid:
-            ring = shapely.make_valid(ring, method="structure", keep_collapsed=False)
-        polygon = ring if polygon.is_empty else polygon.symmetric_difference(ring)
-    return polygon
-
-
-def lines(starts: Points, ends: Points) -> Geometries:
-    return np.asarray(shapely.linestrings(as_xy(np.column_stack([starts, ends]))))
-
-
-def offset(polygon: Geometry, distance: float) -> Geometry:
-    """Move every edge outward by `distance`, keeping corners sharp."""
-    return polygon.buffer(distance, join_style="mitre") if distance else polygon
-
-
-def span(polygon: Geometry) -> float:
-    """Return the longest distance between two points of a polygon."""
-    corners = as_points(shapely.get_coordinates(polygon.convex_hull))
-    return float(abs(corners - corners[:, None]).max())
 
 
 def arrow(shape: Prototile, start: float = -0.5, end: float = 0.6) -> Curve:

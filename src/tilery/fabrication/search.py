@@ -18,7 +18,8 @@ import shapely
 from tilery import _random
 from tilery._parallel import run_shards
 from tilery._progress import progress
-from tilery.fabrication.pattern import Pattern, mapped
+from tilery.fabrication.geometry import mapped
+from tilery.fabrication.pattern import Pattern
 from tilery.fabrication.slivers import Rings, Walls, count_pieces
 from tilery.model.region import Geometry, Region, rings_of
 from tilery.model.scene import Box

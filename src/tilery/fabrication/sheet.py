@@ -8,8 +8,9 @@ import shapely
 
 from tilery.errors import InputError
 from tilery.fabrication import numerals
+from tilery.fabrication.geometry import offset
 from tilery.fabrication.nesting import nest
-from tilery.fabrication.pattern import Pattern, Tiles, arrow, clip, offset, whole_tiles
+from tilery.fabrication.pattern import Pattern, Tiles, arrow, clip, whole_tiles
 from tilery.fabrication.strokes import WELD, Edges, chain, inner_first, serpentine, travel
 from tilery.model.colour import NONE
 from tilery.model.curve import Curve
@@ -44,13 +45,13 @@ class Sheet:
         return travel([*self.cuts, *self.outline])
 
     def scene(self, *, numbers: bool = False, mark: bool = False) -> Scene:
-        """Draw the sheet at true size, with nothing on it that a cutter should not follow."""
+        """Draw the sheet at true size."""
         layers = [
             self._engraving(numbers, mark),
             Layer.of("cut", [[stroke] for stroke in self.cuts], stroke=CUT),
             Layer.of("cut-outline", [[stroke] for stroke in self.outline], stroke=OUTLINE),
         ]
-        return Scene(self.region.box, [layer for layer in layers if layer.shapes], NONE, in_mm=True)
+        return Scene(self.region.box, [layer for layer in layers if layer.shapes], in_mm=True)
 
     def _engraving(self, numbers: bool, mark: bool) -> Layer:
         pattern, tiles = self.pattern, self.tiles

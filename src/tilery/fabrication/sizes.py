@@ -11,9 +11,11 @@ from typing import NamedTuple
 import shapely
 
 from tilery.errors import InputError
-from tilery.fabrication.pattern import Pattern, Prototile, mapped, offset, span
+from tilery.fabrication.geometry import mapped, offset, span
+from tilery.fabrication.pattern import Pattern, Prototile
 from tilery.model.lengths import show_length
 from tilery.model.region import Geometry
+from tilery.model.segments import as_points
 
 #: Where shapes differ, a size is that of the longest, the narrowest or the largest.
 MEASURES: dict[str, Callable[[Sequence[Geometry]], float]] = {
@@ -32,8 +34,7 @@ class Size(NamedTuple):
 
 def _narrowest(polygon: Geometry) -> float:
     """Return the least gap between two parallel lines that hold the polygon."""
-    x, y = shapely.get_coordinates(polygon.convex_hull).T
-    corners = x + 1j * y
+    corners = as_points(shapely.get_coordinates(polygon.convex_hull))
     sides = corners[1:] - corners[:-1]
     return float(abs(((corners[:, None] - corners[:-1]) * abs(sides) / sides).imag).max(0).min())
 

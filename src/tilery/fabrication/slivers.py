@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 
 from tilery._jit import helper, kernel
-from tilery.fabrication.pattern import lines
+from tilery.fabrication.geometry import lines
 from tilery.model.curve import Floats
 from tilery.model.region import Geometry, rings_of
 from tilery.model.segments import Points, Rows, Segments, as_xy

@@ -8,15 +8,9 @@ import numpy as np
 import shapely
 
 from tilery.errors import needs_extra
+from tilery.fabrication.geometry import offset, polygon_of
 from tilery.fabrication.nesting import nest
-from tilery.fabrication.pattern import (
-    Pattern,
-    Prototile,
-    arrow,
-    offset,
-    polygon_of,
-    whole_tiles,
-)
+from tilery.fabrication.pattern import Pattern, Prototile, arrow, whole_tiles
 from tilery.fabrication.sizes import physical
 from tilery.fabrication.strokes import Edges
 from tilery.model.curve import Floats

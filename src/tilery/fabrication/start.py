@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from tilery.fabrication.floor import Floor
-from tilery.fabrication.pattern import lines, mapped
+from tilery.fabrication.geometry import lines, mapped
 from tilery.model.curve import Curve
 from tilery.model.region import rings_of
 from tilery.model.segments import Points, Segments, as_points

@@ -1,4 +1,4 @@
-"""DXF, as a polyline for each curve. ezdxf keeps the document; polylines are stamped into it.
+"""DXF, as a polyline for each curve. ezdxf keeps the document; entities are stamped into it.
 
 A cutter would follow a hatch, so a fill only colours its outline. Coordinates are the scene's own.
 """
@@ -11,13 +11,13 @@ import ezdxf
 import numpy as np
 from ezdxf import colors
 from ezdxf.document import Drawing
-from ezdxf.enums import InsertUnits, TextEntityAlignment
+from ezdxf.enums import InsertUnits
 from ezdxf.filemanagement import new
 
 from tilery.formats.embedded import recipe_tag
 from tilery.formats.files import Target
 from tilery.formats.rows import Choice, Part, Texts, format_rows
-from tilery.formats.vector import decimals
+from tilery.formats.vector import decimals, number
 from tilery.model.colour import INK, Colour
 from tilery.model.scene import Label, Layer, Scene, printable
 from tilery.model.segments import as_points, runs
@@ -25,9 +25,9 @@ from tilery.model.segments import as_points, runs
 #: Some importers, OpenSCAD among them, ignore bulges. So arcs go in pieces, each still a true arc,
 #: whose chords stray by at most this many millimetres.
 _STRAY = 0.05
-#: A polyline's handle is its number from here, in decimal digits, which are hexadecimal too.
+#: An entity's handle is its number from here, in decimal digits, which are hexadecimal too.
 _FIRST_HANDLE = 10**7
-_ALIGNMENTS = {"start": "MIDDLE_LEFT", "middle": "MIDDLE_CENTER", "end": "MIDDLE_RIGHT"}
+_ALIGNMENTS = {"start": 0, "middle": 1, "end": 2}
 
 
 def write_scene(scene: Scene, target: Target) -> None:
@@ -43,8 +43,9 @@ def write_scene(scene: Scene, target: Target) -> None:
     handles = iter(range(_FIRST_HANDLE, 10**12))
     for layer, name in zip(scene.layers, names, strict=True):
         common = f"330\n{owner}\n100\nAcDbEntity\n  8\n{name}\n".encode()
-        for block in _polylines(scene, layer, common, handles) if any(layer.shapes) else ():
-            target.stream.write(block)
+        if any(layer.shapes):
+            target.stream.writelines(_polylines(scene, layer, common, handles))
+        target.stream.writelines(_label(label, common, next(handles)) for label in layer.labels)
     target.stream.write(after.encode())
 
 
@@ -57,17 +58,22 @@ def _document(scene: Scene, names: list[str]) -> Drawing:
     for layer, name in zip(scene.layers, names, strict=True):
         if name not in document.layers:
             document.layers.add(name, color=_indexed(layer.stroke.colour if layer.stroke else INK))
-        for label in layer.labels:
-            _add_label(document, label, name)
+    # ezdxf would add these in the order of a set, which differs from run to run.
+    for name in sorted(document.entitydb.dxf_types_in_use()):
+        document.classes.add_class(name)
     document.entitydb.handles.reset(str(10**12))
     return document
 
 
-def _add_label(document: Drawing, label: Label, layer: str) -> None:
+def _label(label: Label, common: bytes, handle: int) -> bytes:
     text = printable(label.text).replace("^", "^ ").replace("%%", "%%%%%%")
-    style = {"layer": layer, "true_color": label.colour >> 8}
-    entity = document.modelspace().add_text(text, height=0.7 * label.size, dxfattribs=style)
-    entity.set_placement((label.x, label.y), align=TextEntityAlignment[_ALIGNMENTS[label.anchor]])
+    x, y = number(label.x), number(label.y)
+    body = (
+        f"420\n{label.colour >> 8}\n100\nAcDbText\n 10\n{x}\n 20\n{y}\n"
+        f" 40\n{number(0.7 * label.size)}\n  1\n{text}\n 72\n{_ALIGNMENTS[label.anchor]}\n"
+        f" 11\n{x}\n 21\n{y}\n100\nAcDbText\n 73\n2\n"
+    )
+    return b"  0\nTEXT\n  5\n%d\n%b%b" % (handle, common, body.encode())
 
 
 def _text(document: Drawing) -> str:

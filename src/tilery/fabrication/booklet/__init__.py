@@ -6,8 +6,6 @@ from tilery.fabrication.booklet.sections import Sections
 from tilery.fabrication.floor import Floor
 from tilery.model.scene import Scene
 
-__all__ = ["PAPERS", "booklet"]
-
 
 def booklet(floor: Floor, title: str, paper: str, grout: float, gap: float) -> list[Scene]:
     """Set the pages of a plan on a paper named in `PAPERS`."""

@@ -15,7 +15,7 @@ from tilery.fabrication.booklet.page import (
 )
 from tilery.fabrication.booklet.sections import Sections
 from tilery.fabrication.floor import GROUT, Floor
-from tilery.fabrication.pattern import span
+from tilery.fabrication.geometry import span
 from tilery.model.colour import INK, hex_colour
 from tilery.model.curve import Curve
 from tilery.model.lengths import show_area, show_length

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Self, TypeVar
 import shapely
 
 from tilery.errors import LimitError
-from tilery.fabrication.pattern import moved
+from tilery.fabrication.geometry import moved
 from tilery.model.colour import INK, NONE, Colour
 from tilery.model.curve import Curve
 from tilery.model.lengths import show_length

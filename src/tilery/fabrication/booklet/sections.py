@@ -24,7 +24,8 @@ from tilery.fabrication.booklet.page import (
     trimmed,
 )
 from tilery.fabrication.floor import Floor
-from tilery.fabrication.pattern import arrow, moved
+from tilery.fabrication.geometry import moved
+from tilery.fabrication.pattern import arrow
 from tilery.fabrication.start import start_tile
 from tilery.fabrication.strokes import serpentine
 from tilery.model.colour import INK, NONE, WHITE, Colour, mix

@@ -14,7 +14,8 @@ import shapely
 
 from tilery.fabrication.booklet.page import ACCENT, FAINT, GREY, Page, check_length, line, trimmed
 from tilery.fabrication.booklet.sections import Sections
-from tilery.fabrication.pattern import Pose, arrow, mapped, moved
+from tilery.fabrication.geometry import mapped, moved
+from tilery.fabrication.pattern import Pose, arrow
 from tilery.model.colour import INK
 from tilery.model.curve import Curve
 from tilery.model.region import Geometry, rings_of

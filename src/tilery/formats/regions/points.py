@@ -36,7 +36,8 @@ def read(data: bytes, choices: Choices) -> Drawing:
     _settle_marks(body, (x, y), delimiter)
     ring = _column(header, _RING)
     units = [unit_in(re.sub(r"[\W_]+", " ", header[i])) if header else None for i in (x, y)]
-    stated = any(units) or any(unit_in(cell) for _, row in body for cell in row[x : x + 1])
+    suffixed = (cell for _, row in body for cell in row[x : x + 1] if not cell[-1:].isdigit())
+    stated = any(units) or any(map(unit_in, suffixed))
     fallback = units[0] or units[1] or (choices.unit if stated else "mm")
     outlines: list[list[tuple[float, ...]]] = []
     closed, current = True, ""

@@ -10,14 +10,21 @@ from tilery.fabrication.sheet import Sheet, parts_sheet, shared_sheet
 from tilery.fabrication.sizes import physical
 from tilery.model.lengths import show_length
 from tilery.recipes.base import Result
-from tilery.recipes.fabrication.region import counted, describe_region, region_report
-from tilery.recipes.fabrication.tiles import WithAnyTiles, describe_size
-from tilery.recipes.options import FLAG, choice, option
+from tilery.recipes.fabrication.picture import WithPicture
+from tilery.recipes.fabrication.reports import (
+    counted,
+    describe_region,
+    describe_shapes,
+    describe_size,
+    region_report,
+)
+from tilery.recipes.fabrication.tiles import WithAnyTiles
+from tilery.recipes.options import COLOUR, FLAG, choice, option
 from tilery.recipes.regions import GAP
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cut(WithAnyTiles):
+class Cut(WithPicture, WithAnyTiles):
     """Make a sheet for a laser or CNC cutter, as SVG, DXF or PDF in true millimetres.
 
     Each shared edge is cut once. Black is engraved, red is cut, and blue is cut last.
@@ -36,6 +43,7 @@ class Cut(WithAnyTiles):
         "none",
         "Number the tiles, mark their top face, or both.",
     )
+    background: str = option(COLOUR, "none", "The colour of the page, which a cutter may follow.")
 
     def run(self) -> Result:
         region, play = self.region_in_mm(), 0.0 if self.separate else self.kerf
@@ -55,7 +63,7 @@ class Cut(WithAnyTiles):
         else:
             sheet = parts_sheet(pattern, region, self.kerf, self.spacing + self.kerf)
         numbers, mark = (self.engrave in (name, "both") for name in ("numbers", "mark"))
-        views = {"scene": partial(sheet.scene, numbers=numbers, mark=mark)}
+        views = {"scene": lambda: self.on_page(sheet.scene(numbers=numbers, mark=mark))}
         facts = {**size, "kerf_mm": self.kerf, "play_mm": play}
         return Result(self, views, partial(_report, sheet, facts), _describe)
 
@@ -71,17 +79,6 @@ def _report(sheet: Sheet, facts: Mapping[str, object]) -> dict[str, object]:
         "cut_length_mm": round(sheet.cut_length, 3),
         "travel_mm": round(sheet.travel, 3),
     }
-
-
-def describe_shapes(counts: Mapping[str, int]) -> str:
-    """Say how many there are of each shape, if that is short and tells more than the total."""
-    listed = ", ".join(f"{name} {count:,}" for name, count in counts.items())
-    made = sum(map(bool, counts.values()))
-    return (
-        ""
-        if len(counts) < 2
-        else f" ({listed if len(counts) < 5 else f'{made} of {len(counts)} kinds'})"
-    )
 
 
 def _describe(report: Mapping[str, Any]) -> Iterator[str]:

@@ -18,8 +18,14 @@ from tilery.model.lengths import show_area
 from tilery.model.scene import Scene
 from tilery.model.table import Table
 from tilery.recipes.base import Result
-from tilery.recipes.fabrication.region import counted, describe_region, region_report
-from tilery.recipes.fabrication.tiles import WithTiles, describe_size
+from tilery.recipes.fabrication.picture import WithPicture
+from tilery.recipes.fabrication.reports import (
+    counted,
+    describe_region,
+    describe_size,
+    region_report,
+)
+from tilery.recipes.fabrication.tiles import WithTiles
 from tilery.recipes.options import PALETTE, Type, choice, number, option
 from tilery.recipes.regions import GAP
 
@@ -29,7 +35,7 @@ def _read_placement(value: object, name: str) -> object:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan(WithTiles):
+class Plan(WithPicture, WithTiles):
     """Plan a tiled floor or wall: place the tiling for few cuts, and list what to order.
 
     A .pdf is the plan to work from, a .csv is the order, and a picture is the floor at true size.
@@ -63,7 +69,7 @@ class Plan(WithTiles):
         report = partial(self._report, floor, size)
         views: Views = {
             "pages": partial(self._pages, floor),
-            "scene": floor.scene,
+            "scene": lambda: self.on_page(floor.scene()),
             "table": partial(_order_table, floor),
             "document": partial(_document, report, floor),
         }

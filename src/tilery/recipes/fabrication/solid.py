@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from tilery.errors import InputError
+from tilery.errors import InputError, LimitError
 from tilery.fabrication.solids import Workshop
 from tilery.model.curve import Curve
 from tilery.model.lengths import show_length
 from tilery.model.mesh import Mesh
 from tilery.model.region import Region
 from tilery.recipes.base import Result
-from tilery.recipes.fabrication.cut import describe_shapes
-from tilery.recipes.fabrication.region import counted
-from tilery.recipes.fabrication.tiles import WithAnyTiles, describe_size
+from tilery.recipes.fabrication.reports import counted, describe_shapes, describe_size
+from tilery.recipes.fabrication.tiles import WithAnyTiles
 from tilery.recipes.options import FLAG, choice, option
 from tilery.recipes.regions import GAP, LENGTH
 
@@ -24,6 +23,8 @@ from tilery.recipes.regions import GAP, LENGTH
 _FORMS = {"tile": (4, 2), "cutter": (15, 1), "mould": (8, 3), "plate": (4, 2), "tray": (3, 2)}
 #: The side of the square that a plate or tray fills, unless a region is given.
 _BED = 180
+#: The longest tile, region, height or wall. Past it, STL's numbers are coarser than a micrometre.
+MAX_SIZE = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +52,12 @@ class Solid(WithAnyTiles):
     def run(self) -> Result:
         pattern, size = self.sized(self.clearance)
         assert self.height and self.wall
+        sides = (self.region.box.width, self.region.box.height) if self.region else ()
+        if (longest := max(pattern.span, self.height, self.wall, *sides)) > MAX_SIZE:
+            raise LimitError(
+                f"the solid would measure {show_length(longest)}, and the limit is "
+                f"{show_length(MAX_SIZE)}; check the units, or scale the region with --width"
+            )
         shop = Workshop(pattern, self.height, self.clearance, self.wall, self.relief, self.mark)
         facts = {**size, "form": self.form, "clearance_mm": self.clearance, "notes": []}
         if self.form in ("plate", "tray"):

@@ -1,9 +1,7 @@
 """What the physical jobs share: the choice of tile and its size, and so a `Pattern`."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,10 +10,10 @@ from tilery.aperiodic.edges import Edges
 from tilery.aperiodic.families import FAMILIES
 from tilery.errors import InputError
 from tilery.fabrication.art import traced
-from tilery.fabrication.pattern import Pattern, Pose, Prototile, Tiles, moved
+from tilery.fabrication.geometry import moved
+from tilery.fabrication.pattern import Pattern, Pose, Prototile, Tiles
 from tilery.fabrication.sizes import Size, measures, scale_for
 from tilery.model.curve import Curve
-from tilery.model.lengths import show_area, show_length
 from tilery.model.region import Geometry
 from tilery.model.scene import Box
 from tilery.model.segments import as_points
@@ -81,22 +79,6 @@ class WithTiles(WithProfile, WithRegion, WithTiling):
 
         report = {"by": size.by, "of": self.measure, "pitch": figures(0), "tile": figures(joint)}
         return pattern.moved(scale), {"family": self.family, "size": report}
-
-
-def describe_size(report: Mapping[str, Any]) -> list[str]:
-    size = report["size"]
-
-    def said(name: str, of: str) -> str:
-        edge, span, narrowest, area = size[of].values()
-        return (
-            f"{name}: edge {show_length(edge)}, span {show_length(span)}, narrowest "
-            f"{show_length(narrowest)}, area {show_area(area)}"
-            + (f" (as given by --{size['by']})" if size["of"] == of else "")
-        )
-
-    if size["pitch"] == size["tile"]:
-        return [said("Pitch and physical tile", size["of"])]
-    return [said("Pitch (joint included)", "pitch"), said("Physical tile", "tile")]
 
 
 @dataclass(frozen=True, kw_only=True)

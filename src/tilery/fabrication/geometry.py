@@ -1,0 +1,43 @@
+"""Moving, filling, offsetting and measuring outlines. Points are complex numbers."""
+
+import numpy as np
+import shapely
+
+from tilery.model.region import Geometries, Geometry
+from tilery.model.scene import Shape
+from tilery.model.segments import Points, as_points, as_xy
+
+
+def moved(shape: Shape, times: complex = 1, plus: complex = 0) -> Shape:
+    return [curve.moved(times, plus) for curve in shape]
+
+
+def mapped(geometry: Geometry, times: complex = 1, plus: complex = 0) -> Geometry:
+    """Map each point z of a geometry to `times`·z + `plus`."""
+    return shapely.transform(geometry, lambda xy: as_xy(as_points(xy) * times + plus))
+
+
+def polygon_of(shape: Shape) -> Geometry:
+    """Fill closed curves by the even-odd rule."""
+    polygon: Geometry = shapely.Polygon()
+    for curve in shape:
+        ring: Geometry = shapely.Polygon(curve.flattened(5e-5 * np.ptp(curve.points, axis=0).max()))
+        if not ring.is_valid:
+            ring = shapely.make_valid(ring, method="structure", keep_collapsed=False)
+        polygon = ring if polygon.is_empty else polygon.symmetric_difference(ring)
+    return polygon
+
+
+def lines(starts: Points, ends: Points) -> Geometries:
+    return np.asarray(shapely.linestrings(as_xy(np.column_stack([starts, ends]))))
+
+
+def offset(polygon: Geometry, distance: float) -> Geometry:
+    """Move every edge outward by `distance`, keeping corners sharp."""
+    return polygon.buffer(distance, join_style="mitre") if distance else polygon
+
+
+def span(polygon: Geometry) -> float:
+    """Return the longest distance between two points of a polygon."""
+    corners = as_points(shapely.get_coordinates(polygon.convex_hull))
+    return float(abs(corners - corners[:, None]).max())

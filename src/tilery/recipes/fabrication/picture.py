@@ -1,0 +1,18 @@
+"""The options of a job that can be saved as a picture."""
+
+from dataclasses import dataclass, replace
+
+from tilery.model.colour import as_colour
+from tilery.model.page import Pixels, fitted
+from tilery.model.scene import Scene
+from tilery.recipes.base import Recipe
+from tilery.recipes.options import COLOUR, PIXELS, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithPicture(Recipe):
+    background: str = option(COLOUR, "white", "The colour of the page, or none.")
+    pixels: Pixels = option(PIXELS, None, "The size of a bitmap.  [default: 1600 at its longest]")
+
+    def on_page(self, scene: Scene) -> Scene:
+        return fitted(replace(scene, background=as_colour(self.background)), self.pixels)
