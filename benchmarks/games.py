@@ -3,12 +3,15 @@
 The times of Tiled 1.12's terrain fill and of DeBroglie on Mono are stated, not rerun.
 """
 
+import base64
 import json
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations, product
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 from harness import Row, best, duration, in_process, show, threads
@@ -22,6 +25,7 @@ from tilery.wang.search.variety import variety
 
 SHARED = Path(__file__).resolve().parents[2] / "shared/wang"
 DESERT = SHARED / "tilesets/desert/desert.tsx"
+SHEET = SHARED / "tilesets/wangblob/wangblob.png"
 #: For each set: the peer, its seconds for 512², and how many times faster we must be.
 PEERS = {
     "desert40": ("Tiled", 0.18, 2),
@@ -61,8 +65,10 @@ def beside(job: str, seconds: float, peer: str, theirs: float, times: float, not
     return Row(job, measured, f"{peer} {duration(theirs)}", f"{times}x", theirs / seconds >= times)
 
 
-def timed(job: str, work, repeats: int = 3) -> Row:
-    return Row(job, duration(best(work, repeats)), "", "", None)
+def timed(job: str, work, repeats: int = 3, floor: tuple[str, Callable] | None = None) -> Row:
+    seconds = best(work, repeats)
+    ratio = f"{seconds / best(floor[1], repeats):.2g}x the time of {floor[0]}" if floor else ""
+    return Row(job, duration(seconds), ratio, "", None)
 
 
 def plain_sat(edges: np.ndarray, side: int) -> float:
@@ -106,6 +112,8 @@ def fill_rows() -> Iterator[Row]:
     yield beside("Jeandel-Rao 100², slowest of 5 seeds", max(times), "Glucose4", theirs, 2, note)
     for name in ("kari", "culik", "ammann"):
         yield timed(f"Fill 100², {name}", lambda n=name: wang.fill(wang.classic(n), (100, 100)))
+    dominoes = bench_set("domino4")
+    yield timed("Fill 256², domino4, wrapping", lambda: wang.fill(dominoes, (256, 256), wrap=True))
     squares = wang.classic("macmahon")
     yield timed("MacMahon's squares", lambda: wang.fill(squares, (4, 6), border=0, once=True))
 
@@ -154,15 +162,22 @@ def desert_rows() -> Iterator[Row]:
         "Fill 512², desert, with mask, border and pins",
         lambda: wang.fill(desert, (512, 512), mask=disc, border="Desert", pins=pins),
     )
+    yield timed("Fill 16², desert", lambda: wang.fill(desert, (16, 16)))
+    yield timed("Autotile 16², desert", lambda: wang.autotile(desert, np.ones((17, 17), int)))
+    yield timed("Reweigh desert", lambda: wang.reweighted(desert, {"Dirt": 2}).tiles)
+    yield timed("Start an endless map, desert", lambda: wang.Endless(desert))
     world = wang.Endless(desert)
     yield timed("Endless chunk 32², desert", lambda: world.chunk((32, 32), (10**9, 0)))
     measured = f"{duration(best(lambda: world.chunk((512, 512)), 2))}; "
     yield Row(
         "Endless chunk 512², desert",
         measured + frequencies(desert, world.chunk((512, 512))),
-        "",
+        "each cell is solved three times, with propagation",
         "",
         None,
+    )
+    yield timed(
+        "Plane verdict, Ammann to 12²", lambda: wang.plane_verdict(wang.classic("ammann")), 1
     )
     yield timed("Lint desert", lambda: wang.lint(desert))
     yield timed("Lint Jeandel-Rao to 12²", lambda: wang.lint(wang.classic("jeandel-rao")), 1)
@@ -174,14 +189,38 @@ def desert_rows() -> Iterator[Row]:
 def file_rows(folder: Path) -> Iterator[Row]:
     desert = games.read_tileset(DESERT)
     cells = wang.fill(desert, (1024, 1024))
-    yield timed(
-        "Read aaaaxy/tiles.tsx", lambda: games.read_tileset(SHARED / "tilesets/aaaaxy/tiles.tsx")
+    collection = SHARED / "tilesets/aaaaxy/tiles.tsx"
+    parsing = "parsing its XML, which checks no value", partial(ElementTree.parse, collection)
+    yield timed("Read aaaaxy/tiles.tsx", partial(games.read_tileset, collection), 3, parsing)
+    edges = np.random.default_rng(1).integers(30, size=(10_000, 4))
+    np.savetxt(folder / "edges.csv", edges, "%d", ",")
+    (folder / "edges.json").write_text(json.dumps(edges.tolist()))
+    for name in ("edges.csv", "edges.json"):
+        yield timed(f"Read 10,000 tiles from {name}", partial(games.read_tileset, folder / name))
+    yield timed("Read a sheet image", partial(games.read_tileset, SHEET, layout="7x7"))
+    for suffix in ("tsx", "tsj", "tres"):
+        yield timed(f"Write .{suffix}", partial(games.save, desert, cells, folder / f"a.{suffix}"))
+    text = "json.dumps", lambda: json.dumps(cells.tolist())
+    packed = (
+        "base 64 alone, without building the records",
+        partial(base64.b64encode, bytes(12 * cells.size)),
     )
-    for suffix in ("tmx", "tmj", "tscn", "csv", "tsx", "tsj", "tres"):
-        job = f"Write .{suffix}" + ", 1024²" * (suffix in ("tmx", "tmj", "tscn", "csv"))
-        yield timed(job, lambda s=suffix: games.save(desert, cells, folder / f"map.{s}"))
+    array = (
+        "numpy.save, without looking up ids",
+        partial(np.save, folder / "floor.npy", cells.astype(np.int64)),
+    )
+    floors = {"tmx": text, "tmj": text, "csv": text, "json": text, "tscn": packed, "npy": array}
+    for suffix, floor in floors.items():
+        save = partial(games.save, desert, path=folder / f"map.{suffix}")
+        yield timed(f"Write .{suffix}, 16²", partial(save, cells[:16, :16]))
+        yield timed(f"Write .{suffix}, 1024²", partial(save, cells), 3, floor)
+    parsing = "json.loads", partial(json.loads, (folder / "map.tmj").read_text())
     for suffix in ("tmx", "tmj"):
-        yield timed(f"Read .{suffix}, 1024²", lambda s=suffix: open_tiled(folder / f"map.{s}"))
+        job = partial(open_tiled, folder / f"map.{suffix}")
+        yield timed(f"Read .{suffix}, 1024²", job, 3, parsing)
+    diamonds = games.read_tileset(next(SHARED.glob("tilesets/staggered/*.tmx")))
+    draw = TileMap(diamonds, wang.fill(diamonds, (64, 64))).bitmap
+    yield timed("Draw 64² overlapping diamonds, one at a time", draw)
     part = cells[:128, :128]
     ours = best(lambda: games.save(desert, part, folder / "map.png"), 1)
     image = Image.fromarray(TileMap(desert, part).bitmap())
@@ -193,6 +232,7 @@ def file_rows(folder: Path) -> Iterator[Row]:
     Image.fromarray(cells % 2 > 0).save(folder / "terrain.png")
     Image.new("RGB", (96, 144)).save(folder / "template.png")
     terrain = [folder / "terrain.png", "--legend", "black=Desert,white=Brick", "--nearest"]
+    large = [DESERT, "--size", "1024x1024"]
     for name, arguments in {
         "info": [DESERT, "-o", folder / "a.tres"],
         "lint": [DESERT, "-o", folder / "a.svg"],
@@ -201,6 +241,10 @@ def file_rows(folder: Path) -> Iterator[Row]:
         "endless, 32²": [DESERT, "-o", folder / "a.tmx"],
         "autotile, 1024²": [DESERT, *terrain, "-o", folder / "a.tmx"],
         "fill, 64²": [DESERT, "--size", "64x64", "-o", folder / "a.tmx"],
+        "fill, 64² to SVG": [DESERT, "--size", "64x64", "-o", folder / "a.svg"],
+        "fill, 64² to PDF": [DESERT, "--size", "64x64", "-o", folder / "a.pdf"],
+        "fill, 1024² to --pixels 2048": [*large, "--pixels", 2048, "-o", folder / "a.png"],
+        "endless, 1024²": [*large, "-o", folder / "a.tmx"],
         "fill, 4096²": [DESERT, "--size", "4096x4096", "-o", folder / "a.tmx"],
     }.items():
         command = ["-m", "tilery", "wang", name.partition(",")[0], *map(str, arguments)]

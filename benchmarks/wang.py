@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ def rows() -> Iterator[Row]:
         yield from _mazes()
         yield from _random_maps()
         yield from _arithmetic()
+        yield from _small()
         yield from _pictures(Path(name))
         yield from _readers(Path(name))
         yield from _commands(Path(name))
@@ -123,12 +125,29 @@ def _arithmetic() -> Iterator[Row]:
         "`renumber`, 1M tiles", partial(wang.renumber, wang.subset((1, 2))[tiles], (1, 2)), formula
     )
     yield _timed("`rotate`, one tile", partial(wang.rotate, 9))
+    yield _timed("`highest_index`", wang.highest_index)
+    every = wang.complete_set(colours=16)
+    yield _timed(
+        "`complete_set`, 4-colour blob", partial(wang.complete_set, kind="blob", colours=4)
+    )
+    yield _timed("`rotation_classes`, 16 colours", partial(wang.rotation_classes, colours=16))
+    yield _timed("`arrange`, 16 colours", partial(wang.arrange, every, colours=16))
     yield _timed("`layout`, 32 colours", partial(wang.layout, colours=32))
     yield _timed(
         "`layout` by rotation class, 16 colours", partial(wang.layout, "classes", colours=16)
     )
     named = wang.three_colour_set, wang.reduced_flow_set, wang.twin_set, wang.path_set
     yield _timed("The four named sets", lambda: [make() for make in named])
+
+
+def _small() -> Iterator[Row]:
+    """What a call costs before its size matters."""
+    shape = (16, 16)
+    tiles = wang.maze(shape)
+    for job in (wang.maze, wang.flow_maze, wang.twin_maze, wang.random_map):
+        yield _timed(f"`{job.__name__}`, 16²", partial(job, shape))
+    for job in (wang.blob, wang.solve, wang.first_mismatch):
+        yield _timed(f"`{job.__name__}`, 16²", partial(job, tiles))
 
 
 def _save(path: Path, **values: object) -> None:
@@ -144,9 +163,17 @@ def _pictures(folder: Path) -> Iterator[Row]:
         beside = f"{ours / theirs:.2f}x Pillow's encoding ({duration(theirs)})"
         name = f"256² {style} map to a 4096² PNG"
         yield Row(name, duration(ours), beside, "at most 1.5x", ours <= 1.5 * theirs)
-    for suffix, side in {"svg": 100, "pdf": 100, "csv": 1000, "json": 1000, "npy": 1000}.items():
+    for suffix, side in {"svg": 100, "pdf": 100, "tmx": 1000, "tscn": 1000}.items():
         job = partial(_save, folder / f"map.{suffix}", style="path", size=(side, side))
         yield _timed(f"{side}² path map to {suffix.upper()}", job)
+    tiles = wang.random_map(MILLION)
+    for suffix, (name, floor) in {
+        "csv": ("numpy.savetxt", lambda: np.savetxt(folder / "a.csv", tiles, "%d", ",")),
+        "json": ("json.dumps", lambda: json.dumps(tiles.tolist())),
+        "npy": ("making the map", partial(wang.random_map, MILLION)),
+    }.items():
+        job = partial(_save, folder / f"map.{suffix}", size=MILLION)
+        yield _timed(f"1000² map to {suffix.upper()}", job, (name, best(floor, 2)))
 
 
 def _readers(folder: Path) -> Iterator[Row]:
@@ -155,11 +182,20 @@ def _readers(folder: Path) -> Iterator[Row]:
     np.save(folder / "grid.npy", tiles)
     np.savetxt(folder / "grid.csv", tiles, "%d", ",")
     np.savetxt(folder / "grid.txt", tiles, "%x", "")
-    for suffix in ("png", "npy", "csv", "txt"):
-        yield _timed(
-            f"Read a 1000² grid, {suffix.upper()}", partial(read_grid, folder / f"grid.{suffix}")
-        )
-    yield _timed("Read a 1000² mask, PNG", partial(read_mask, folder / "grid.png"))
+    image, array, text = (folder / f"grid.{suffix}" for suffix in ("png", "npy", "csv"))
+    decoding = (
+        "Pillow's decoding, without numbering the colours",
+        best(lambda: Image.open(image).convert("RGBA")),
+    )
+    parsing = (
+        "numpy.loadtxt, which takes only numbers",
+        best(partial(np.loadtxt, text, delimiter=",")),
+    )
+    sorting = "numpy.unique", best(lambda: np.unique(np.load(array), return_inverse=True))
+    for suffix, floor in {"png": decoding, "npy": sorting, "csv": parsing, "txt": parsing}.items():
+        job = partial(read_grid, folder / f"grid.{suffix}")
+        yield _timed(f"Read a 1000² grid, {suffix.upper()}", job, floor)
+    yield _timed("Read a 1000² mask, PNG", partial(read_mask, image), decoding)
 
 
 def _commands(folder: Path) -> Iterator[Row]:
@@ -170,6 +206,9 @@ def _commands(folder: Path) -> Iterator[Row]:
         "maze --weave 0.3 --solve -o OUT.png",
         "maze --size 1000x1000 -o OUT.csv",
         "check OUT.csv",
+        "sheet --colours 6 -o OUT.png",
+        "random --size 4096x4096 -o OUT.npy",
+        "check OUT.npy",
     ):
         words = [word.replace("OUT", str(folder / "out")) for word in line.split()]
         seconds, peak = min(in_process("-m", "tilery", "wang", *words) for _ in range(2))
