@@ -269,3 +269,10 @@ def test_a_regrown_map_keeps_its_mask_and_wrap(matches, monkeypatch, wrap):
     cells = wang.fill(DOMINOES, (70, 50), wrap=wrap, mask=mask)
     assert ((cells >= 0) == mask).all() and variety(cells) > 0.5
     assert matches(DOMINOES, np.tile(cells, (1 + (wrap != "x"), 1 + (wrap != "y"))))
+
+
+def test_endless_finds_a_start_of_an_unusual_period(matches):
+    every = np.random.default_rng(143).permutation(list(product(range(3), repeat=4)))
+    tileset = wang.TileSet.from_edges(every[:14])
+    cells = wang.Endless(tileset).chunk((96, 96))
+    assert matches(tileset, cells) and variety(cells) > 0.5

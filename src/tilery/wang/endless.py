@@ -25,7 +25,7 @@ from tilery.wang.variants import as_origin, usable
 
 #: How many self-repeating tiles to try as the start.
 TRIALS = 6
-TORUS_SIDES = (61, 24, 12)
+TORUS_SIDES = (61, 24, 12, 30, 16, 10)
 
 _TRIAL = Window(0, 0, 2 * BLOCK, 2 * BLOCK)
 
@@ -77,7 +77,7 @@ class Endless:
             (at + np.arange(length)) % period
             for at, length, period in zip((top, left), board.cells.shape, start.shape, strict=True)
         )
-        board.cells[:] = start[rows][:, columns]
+        start.take(columns, axis=1).take(rows, axis=0, out=board.cells, mode="wrap")
         solver = Solver(self._rules, board, 0, Clock(None))
         with progress(sum(c.height * c.width for c in covers[:-1]) // LAYERS, "cells") as advance:
             for layer, (y0, x0, height, width) in enumerate(covers[:-1]):

@@ -12,6 +12,7 @@ from itertools import product
 
 import numpy as np
 
+from tilery._progress import progress
 from tilery._random import draw
 from tilery.wang.search.board import Board, Clock, Ints, Rules, Window
 from tilery.wang.search.driver import Solver
@@ -59,13 +60,13 @@ def regrown(rules: Rules, board: Board, key: int, clock: Clock) -> Ints | None:
 
     def grown(start: Ints, rows: int, columns: int) -> Ints:
         cells = np.tile(start, (-(-rows // len(start)), -(-columns // start.shape[1])))
-        torus = Board.free(rules, (1, 1))._replace(cells=cells, wrap_rows=True, wrap_columns=True)
-        torus = torus._replace(allowed=torus.allowed & torus.self_matching(rules))
+        torus = Board.free(rules, (len(cells), cells.shape[1]), (True, True))._replace(cells=cells)
         solver = Solver(rules, torus, draw(key, -1), clock)
-        for layer in range(LAYERS):
-            for y, x in product(*(range(0, side, BLOCK) for side in cells.shape)):
-                stagger = layer * BLOCK // LAYERS
+        corners = list(product(*(range(0, side, BLOCK) for side in cells.shape)))
+        with progress(LAYERS * len(corners), "blocks") as advance:
+            for stagger, (y, x) in product(range(0, BLOCK, BLOCK // LAYERS), corners):
                 redo(solver, Window(y + stagger, x + stagger, BLOCK, BLOCK))
+                advance(1)
         return cells[:rows, :columns]
 
     sample = min(rows, 3 * BLOCK), min(columns, 3 * BLOCK)
