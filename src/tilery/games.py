@@ -1,5 +1,6 @@
 """Tile sets in and maps out, for scripts. `tilery.wang` makes the maps."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -32,7 +33,8 @@ def read_tileset(source: str | PathLike[str], **options: object) -> TileSet:
     (2, (7, 7))
     """
     named = source if source in BUILT_IN else Path(source).expanduser()
-    return Info.from_values({"tileset": named, **options}).tiles
+    tileset = Info.from_values({"tileset": named, **options}).tiles
+    return replace(tileset, source=named.absolute()) if isinstance(named, Path) else tileset
 
 
 def save(

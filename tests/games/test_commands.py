@@ -68,6 +68,7 @@ def test_options_of_fill(cli, desert):
         ("fill art/desert.tsx -o art/tmw_desert_spacing.png", 2, "is an input"),
         ("fill art/desert.tmx -o art/desert.tsx", 2, "is an input"),
         ("fill path --wrap --wrap-only x", 2, "give one"),
+        ("fill kari --size 1e30x1 -o a.png", 2, "limit"),
         ("fill kari --colours 3", 2, "leave out"),
         ("fill macmahon --size 2000x2000 --once --border 0", 3, "24 tiles"),
         ("autotile art/desert.tsx 12/21", 2, "--nearest"),
@@ -219,3 +220,10 @@ def test_an_inverted_mask(cli):
 def test_accents_match_however_they_are_composed(cli):
     Path("a.csv").write_text("pr\u00e9," * 3 + "pr\u00e9\n", encoding="utf-8")
     cli("wang", "fill", "a.csv", "--border", "pre\u0301")
+
+
+def test_a_script_cannot_save_over_the_file_of_its_tile_set():
+    Path("tiles.csv").write_text("0,0,0,0\n")
+    with pytest.raises(InputError, match="is an input"):
+        games.save(games.read_tileset("tiles.csv"), [[0]], "tiles.csv")
+    assert Path("tiles.csv").read_text() == "0,0,0,0\n"

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import cycle
+from pathlib import Path
 from typing import Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -97,7 +98,10 @@ class Tiles(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TileSet:
-    """Drawn tile i has `patterns[i]` and `probabilities[i]`, and is `ids[i]` in the atlas."""
+    """A set of Wang tiles with weights, and perhaps art: what `fill` and `autotile` place.
+
+    Drawn tile i has `patterns[i]` and `probabilities[i]`, and is `ids[i]` in the atlas.
+    """
 
     kind: Kind
     terrains: tuple[Terrain, ...]
@@ -109,6 +113,8 @@ class TileSet:
     transformations: Transformations = field(default_factory=Transformations)
     #: The other sets over the same atlas, which are kept when it is saved.
     siblings: tuple["TileSet", ...] = ()
+    #: The file that it was read from, which no output may replace.
+    source: Path | None = None
 
     @classmethod
     def from_edges(cls, edges: ArrayLike, weights: ArrayLike = 1.0) -> Self:

@@ -33,6 +33,8 @@ class Verdict(NamedTuple):
 
 
 class Lint(NamedTuple):
+    """What `lint` found: missing patterns, duplicates, dead ends and a verdict."""
+
     #: How many patterns of a complete set with these terrains cannot be placed.
     missing: int
     #: The missing patterns most worth drawing, simplest first; at most `MAX_TO_DO`.

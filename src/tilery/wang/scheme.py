@@ -54,7 +54,10 @@ _NAMES = {
 
 
 class Variant(IntEnum):
-    """Tile 15 plus a multiple of 16, so that `tile & 15` is still the open sides."""
+    """The four tiles of a woven maze in which two passages cross or pass without meeting.
+
+    Each is 15 plus a multiple of 16, so that `tile & 15` is still the open sides.
+    """
 
     NORTH_SOUTH_OVER = 31
     EAST_WEST_OVER = 47

@@ -17,7 +17,6 @@ from tilery.model.atlas import Pixels
 from tilery.model.colour import (
     DEFAULT_PALETTE,
     NONE,
-    WHITE,
     Colour,
     as_colour,
     as_palette,
@@ -150,19 +149,17 @@ class WithTileSet(Pictured):
             yield f"Godot's files leave out the tile set's {lost}; Tiled's keep them."
 
     def page(self, shape: tuple[int, int]) -> tuple[int, int]:
-        return self._page(TileMap(self.tiles, np.broadcast_to(np.int8(EMPTY), shape)))
-
-    def _page(self, tilemap: TileMap) -> tuple[int, int]:
-        size = tilemap.size_in_pixels()
+        size = TileMap(self.tiles, np.broadcast_to(np.int8(EMPTY), shape)).size_in_pixels()
         return fitted(Scene(Box(0, 0, *size), []), self.pixels).pixels or size
 
     def bitmap(self, tilemap: TileMap) -> Pixels:
         """Draw a map in the set's own art, as the options ask."""
-        return tilemap.fitted(checked_size(*self._page(tilemap)), self.ground(NONE))
+        return tilemap.fitted(checked_size(*self.page(tilemap.cells.shape)), self.ground(NONE))
 
     def dressed(self, scene: Scene) -> Scene:
         """Give a drawing the background and size that the options ask for."""
-        return fitted(replace(scene, background=self.ground(WHITE)), self.pixels)
+        background = as_colour(self.background) if self.background else scene.background
+        return fitted(replace(scene, background=background), self.pixels)
 
     def ground(self, usual: Colour) -> Colour:
         """Return the colour behind a picture."""
@@ -175,4 +172,5 @@ def files_of(sets: list[TileSet]) -> tuple[Path, ...]:
     """List the files that sets were read from or refer to, which no output may replace."""
     atlases = {one.atlas for one in sets if one.atlas}
     images = (picture.path for atlas in atlases for picture in atlas.pictures)
-    return tuple(filter(None, [*(atlas.path for atlas in atlases), *images]))
+    described = [*(one.source for one in sets), *(atlas.path for atlas in atlases)]
+    return tuple(filter(None, [*described, *images]))

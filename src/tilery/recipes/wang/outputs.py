@@ -11,6 +11,7 @@ from tilery.errors import LimitError
 from tilery.formats.godot import check_range
 from tilery.formats.raster import checked_size
 from tilery.recipes.base import Recipe
+from tilery.wang.scheme import as_shape
 
 MAX_SCENE_CELLS = 2**20
 
@@ -36,13 +37,14 @@ class Pictured(Recipe):
     def check_output(self, suffix: str) -> None:
         """Refuse now what the writer would refuse after all the work."""
         if size := getattr(self, "size", None):
+            shape = as_shape(size[::-1])
             formats.writer(_VIEWS, suffix)
             if suffix == ".png":
-                checked_size(*self.page(size[::-1]))
+                checked_size(*self.page(shape))
             elif suffix in (".svg", ".pdf"):
-                check_scene(math.prod(size))
+                check_scene(math.prod(shape))
             elif suffix == ".tscn":
-                check_range(getattr(self, "origin", (0, 0))[::-1], size[::-1])
+                check_range(getattr(self, "origin", (0, 0))[::-1], shape)
 
     def losses(self, suffix: str) -> Iterator[str]:
         """Tell a person what this format leaves out."""

@@ -19,7 +19,7 @@ from tilery.recipes.wang.options import pixels_option
 from tilery.recipes.wang.outputs import Pictured, check_scene
 from tilery.wang.art import STYLES
 from tilery.wang.draw import Art, Drawing, Marks, drawings_of
-from tilery.wang.scheme import Scheme, Tiles, as_shape
+from tilery.wang.scheme import Scheme, Tiles
 
 #: In tiles. Further out, a tile cannot know how its neighbour's lines curve.
 _MOST_BLEED = 0.015
@@ -42,7 +42,7 @@ class Drawn(Pictured):
     labels: bool = option(FLAG, False, "Write each tile's index on it.")
 
     def page(self, shape: tuple[int, int]) -> tuple[int, int]:
-        return Picture(self, Scheme.of(), np.broadcast_to(np.uint8(0), as_shape(shape))).page
+        return Picture(self, Scheme.of(), np.broadcast_to(np.uint8(0), shape)).page
 
     def scheme_for(self, kind: str | None, colours: int | None) -> Scheme:
         """Find the set that was named, or else the one that the style usually draws."""
