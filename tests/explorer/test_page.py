@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import tilery
 from tilery.explorer import uploads
+from tilery.explorer.wire import pack
 
 #: In milliseconds. A first run compiles its kernels on the way.
 PATIENCE = 180_000
@@ -178,6 +179,12 @@ def test_an_error_is_shown_as_text_beside_its_cause(visit):
     expect(visit.page.locator("#export")).to_be_enabled()
     visit.type("Go to an address", "12345")
     assert "is not a spectre address" in visit.refusal("Go to an address")
+    visit.control("Hat").check()
+    visit.control("Edge shape").select_option("jigsaw")
+    visit.refusal("Edge shape")
+    visit.control("Stone").check()
+    visit.settle()
+    assert "try the profile wave" in visit.refusal("Edge shape")
 
 
 def test_a_floor_from_a_size_or_a_file(visit, cli):
@@ -284,6 +291,15 @@ def test_browsing_the_zoo(visit, cli):
     visit.download_equals_the_commands_output(cli, "svg")
     visit.press("Put it on the board")
     expect(visit.caption).to_have_text("3 tiles, 1 creature")
+
+
+def test_a_first_run_says_that_it_is_compiling(visit):
+    status = pack({"compiling": True, "warm": False})
+    visit.page.route("**/api/status", lambda route: route.fulfill(body=status))
+    visit.page.goto(visit.url)
+    expect(notice := visit.page.get_by_text("Compiling for this machine")).to_be_visible()
+    status = pack({"compiling": False, "warm": True})
+    expect(notice).to_be_hidden()
 
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "color_scheme": "dark"}

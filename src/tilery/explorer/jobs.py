@@ -40,7 +40,6 @@ class Action(NamedTuple):
 
 ACTIONS = {
     "window": Action("plane", ("patch",), quick=True),
-    "exports": Action("plane", ("patch",), quick=True),
     "tile": Action("plane", ("patch",), quick=True),
     "sprites": Action("maps", ("wang autotile",), quick=False),
     "terrain": Action("maps", ("wang autotile",), quick=True),
@@ -48,6 +47,7 @@ ACTIONS = {
     "board": Action("boards", ("palago board",), quick=True),
     "sketch": Action("results", ("wang tile",), quick=True),
     "picture": Action("results", tuple(kind for kind in KINDS if kind != "patch"), quick=False),
+    "instructions": Action("results", tuple(KINDS), quick=True),
     "download": Action("results", tuple(KINDS), quick=False),
 }
 
@@ -109,14 +109,18 @@ class Job:
 
     def exports(self, result: Result) -> dict[str, object]:
         """List the formats that a result has, and say how to make one without the page."""
-        suffixes = formats.extensions(result.views)
-        wanted = self.arguments.get("format")
-        output = KINDS[self.kind.kind] + (wanted if wanted in suffixes else suffixes[0])
+        return {"formats": formats.extensions(result.views), **self.instructions()}
+
+    @property
+    def output(self) -> str:
+        suffix = as_choice(self.arguments.get("format", ".svg"), "the format", formats.FORMATS)
+        return KINDS[self.kind.kind] + suffix
+
+    def instructions(self) -> dict[str, object]:
         return {
-            "formats": suffixes,
-            "output": output,
-            "command": command_line(self.kind, self.typed, output),
-            "python": python_source(self.recipe, self.typed, self.uploads.keys(), output),
+            "output": self.output,
+            "command": command_line(self.kind, self.typed, self.output),
+            "python": python_source(self.recipe, self.typed, self.uploads.keys(), self.output),
         }
 
     def run(self) -> Reply:

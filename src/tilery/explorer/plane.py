@@ -55,13 +55,9 @@ def window(job: Job) -> dict[str, object]:
         "level": level,
         "edges": None if world.rules.parity_of_a is None else edges,
         "least_scale": 4 * _LEAST_SUPERTILE_PIXELS / _width(projection, highest),
-        **exports(job),
+        # Every window has the same formats, and this one may be too large to run.
+        **job.exports(replace(recipe, box=(0, 0, 1, 1), origin=("0", "0")).run()),
     }
-
-
-def exports(job: Job) -> dict[str, object]:
-    """Say how to export the recipe's box. Any window has the same formats as a small one."""
-    return job.exports(replace(_opened(job)[0], box=(0, 0, 1, 1), origin=("0", "0")).run())
 
 
 def _opened(job: Job) -> tuple[PatchRecipe, World[Any]]:

@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tilery._values import as_choice
 from tilery.explorer import limits
-from tilery.explorer.jobs import KINDS, Job
+from tilery.explorer.jobs import Job
 from tilery.explorer.wire import scene_message
-from tilery.formats import FORMATS
 from tilery.model.scene import Scene
 from tilery.recipes.base import Result
 
@@ -36,14 +34,17 @@ def picture(job: Job) -> dict[str, Any]:
 sketch = picture
 
 
+def instructions(job: Job) -> dict[str, object]:
+    return job.instructions()
+
+
 def download(job: Job) -> dict[str, object]:
     """Save a result just as the command does. Files that belong together come as a ZIP archive."""
     assert job.scratch
-    recipe, folder = job.recipe, Path(job.scratch)
+    recipe, name, folder = job.recipe, job.output, Path(job.scratch)
     if recipe.kind == "patch" and not recipe.loopy:
         tiles = recipe.world().view(recipe.window(), recipe.origin, "overlap")[0].estimate()
         limits.refuse_over("box", tiles, "tiles", limits.MAX_TILES)
-    name = KINDS[recipe.kind] + as_choice(job.arguments.get("format"), "the format", FORMATS)
     recipe.run().save(folder / name)
     if len(files := sorted(folder.iterdir())) == 1:
         return {"name": name, "data": np.fromfile(files[0], np.uint8)}

@@ -34,6 +34,8 @@ export const facts = (...pairs) =>
 export const code = (text) => h("code", {}, text);
 export const dot = (colour) => h("i.dot", { style: { background: colour ?? "none" } });
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** Make a sentence of a message, which may begin with a file's name. */
+export const sentence = (text) => `${/^\S*\./.test(text) ? text : capitalised(text)}.`;
 export const figure = (number) => Math.round(number).toLocaleString("en");
 export const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const themed = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);

@@ -1,7 +1,7 @@
 // The export dialog: downloads, and the command, Python and link that make the same result.
 
 import { Refusal } from "./api.js";
-import { button, byId, capitalised, fill, h } from "./dom.js";
+import { button, byId, fill, h, sentence } from "./dom.js";
 
 export function showExports(view) {
   const { output = "", command = "", python = "" } = view.reply ?? {};
@@ -25,7 +25,7 @@ export function openExports(view) {
 
   async function download({ currentTarget: pressed }) {
     view.format = pressed.value;
-    view.refresh();
+    view.retell();
     byId("export-error").textContent = "";
     pressed.ariaBusy = "true";
     try {
@@ -35,7 +35,7 @@ export function openExports(view) {
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      byId("export-error").textContent = `${capitalised(error.message)}.`;
+      byId("export-error").textContent = sentence(error.message);
     } finally {
       pressed.ariaBusy = "false";
     }

@@ -1,6 +1,6 @@
 // Controls for a view's values. Help, defaults and choices come from the recipe's own fields.
 
-import { button, capitalised, debounced, h } from "./dom.js";
+import { button, capitalised, debounced, h, sentence } from "./dom.js";
 
 const TYPING_PAUSE = 450;
 let serial = 0;
@@ -42,7 +42,7 @@ export class Form {
     if (!message) return;
     const { row, control, error } = this.#rows.get(name) ?? {};
     const place = row && !row.hidden ? error : this.#general;
-    place.textContent = `${capitalised(message)}.`;
+    place.textContent = sentence(message);
     if (control) control.ariaInvalid = "true";
     place.closest("details")?.setAttribute("open", "");
     // On a phone, the panel is below the picture, which should stay in sight.
@@ -92,6 +92,11 @@ export class Form {
       if (input.value.trim() !== shown) this.#setter(name, options)((shown = input.value.trim()));
     };
     input.onchange = commit;
+    input.onkeydown = ({ key }) => {
+      if (key !== "Enter") return;
+      shown = undefined; // so that the same text can be sent again
+      commit();
+    };
     if (!options.onEnter) input.oninput = debounced(TYPING_PAUSE, commit);
     let known;
     this.onUpdate(() => {

@@ -1,7 +1,7 @@
 // The shell: which view is open, its link, the theme, and what surrounds the picture.
 
 import { call, Refusal } from "./api.js";
-import { byId, capitalised, debounced, fill, h } from "./dom.js";
+import { byId, debounced, fill, h, sentence } from "./dom.js";
 import { openExports, showExports } from "./exports.js";
 import { Stage } from "./stage.js";
 import { Board } from "./views/board.js";
@@ -83,7 +83,7 @@ async function navigate() {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     byId("stage").ariaBusy = "false";
-    return fill(byId("panel"), h("p.error", { role: "alert" }, `${capitalised(error.message)}.`));
+    return fill(byId("panel"), h("p.error", { role: "alert" }, sentence(error.message)));
   }
   if (current !== name) return;
   fill(byId("panel"), view.form.element);

@@ -33,6 +33,7 @@ export class View {
 
   /** The value that was changed last, and so the likely cause of a refusal. */
   #changed = null;
+  #blamed = null;
   /** Whether the camera was placed by hand, rather than to fit the picture. */
   #steered = false;
   #undone = [];
@@ -127,8 +128,11 @@ export class View {
     }
   }
 
-  culprit({ field, missing }) {
-    return missing ? "files" : (field ?? this.#changed);
+  culprit({ field, missing, message }) {
+    // A refusal that outlasts later changes is not their fault.
+    if (!this.stale || message !== this.#blamed?.message)
+      this.#blamed = { message, name: this.#changed };
+    return missing ? "files" : (field ?? this.#blamed.name);
   }
 
   refresh = latest(async () => {
@@ -144,6 +148,14 @@ export class View {
       }
     });
   });
+
+  /** Bring the command and the Python up to date, without a new picture. */
+  async retell() {
+    const { reply } = this;
+    const told = await this.ask("instructions").catch(() => null); // `refresh` shows refusals
+    if (reply && reply === this.reply) Object.assign(reply, told);
+    this.shell.present(this);
+  }
 
   /** Clear what a refusal left. */
   accept() {

@@ -6,7 +6,7 @@ import { highlight, select } from "../paths.js";
 import { View } from "../view.js";
 
 export const FAMILY_NAMES = { p2: "P2", p3: "P3" };
-const SCALES = { usual: 15, penrose: 46, closest: 600 };
+const SCALES = { usual: 15, penrose: 46, closest: 240 };
 const OUTLINED_LEVELS = [0, 1, 2, 3, 4, 5];
 /** The slider runs through the direction of (b, a), in degrees. These stops have names. */
 const STOPS = { 0: "chevron", 30: "hat", 45: "equilateral", 60: "turtle", 90: "comet" };
@@ -171,7 +171,7 @@ export class Plane extends View {
     this.camera.limits = [reply.least_scale, SCALES.closest];
     [this.reply, this.#drawn] = [reply, values];
     const afar = reply.level === null ? "" : `, as supertiles of level ${reply.level}`;
-    this.caption = `About ${roughly(reply.tiles)} tiles${afar}`;
+    this.caption = reply.tiles < 5 ? "A few tiles" : `About ${roughly(reply.tiles)} tiles${afar}`;
     this.#widen();
     if (!same || (this.values.tile ?? "") !== (this.#tile?.address ?? "")) this.#reselect(added);
   }
@@ -211,12 +211,7 @@ export class Plane extends View {
   }
 
   /** The command names the box on screen, so it changes even when no new picture is needed. */
-  #retell = debounced(200, async () => {
-    const told = await this.ask("exports").catch(() => null);
-    if (!told || !this.reply) return;
-    Object.assign(this.reply, told);
-    this.shell.present(this);
-  });
+  #retell = debounced(200, () => this.retell());
 
   /** Sheets come with their windows, and the theme is no part of them. */
   repaint = () => {};
