@@ -65,7 +65,10 @@ class Workers:
                 await self._in_process(job)
             if job.quick:
                 await to_thread.run_sync(job.run, abandon_on_cancel=True)
-        gc.freeze()  # or each full collection walks all that was loaded, and drops several frames
+        # Exempt all that was loaded from collection, so that a full one is brief. Making one now
+        # shows the collector how few objects are left, so that it makes them often enough.
+        gc.freeze()
+        gc.collect()
         self.compiling, self.warm = False, True
 
     async def run(self, job: Job, abandoned: Callable[[], Awaitable[object]]) -> Reply:
