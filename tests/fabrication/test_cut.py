@@ -177,6 +177,7 @@ def test_a_wang_sheet_holds_full_sets():
         ("spectre --region 1x1m --edge 12mm --kerf 3mm --separate --profile jigsaw", "too wide"),
         ("spectre --region 1x1m --edge 12mm --separate --clip", "without --separate"),
         ("hat --region 1x1m --edge 12mm --profile jigsaw", "wave"),
+        ("wang --region 1x1m --edge 12mm --style edge --colours 3", "look the same"),
         ("palago --region 1x1m --edge 12mm --profile jigsaw", "one shape"),
     ],
 )

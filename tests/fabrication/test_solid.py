@@ -72,6 +72,14 @@ def test_a_tray_has_room_for_the_tiles_it_counts():
     assert mesh.extents == pytest.approx((200, 200, 5), abs=0.01)
 
 
+def test_a_tray_keeps_islands_that_touch_its_rim_at_a_corner():
+    holes = (f" less disc 1mm at {x},{y}mm" for x in range(15, 70, 10) for y in (x, 80 - x))
+    region = "83x83mm" + "".join(dict.fromkeys(holes))
+    mesh, result = solid(family="wang", form="tray", region=region, edge=10, clearance=0, wall=1)
+    count = sum(result.report()["holds"].values())
+    assert faces_at(mesh, 1).area == pytest.approx(count * 100, rel=5e-3)
+
+
 def test_a_plate_in_3mf_is_the_same_solid_with_its_recipe(cli):
     options = "--form", "plate", "--region", "200x200mm", "--edge", "10mm", "--json"
     report = json.loads(cli("solid", "hat", *options, "-o", "a.3mf", "-o", "a.stl").stdout)

@@ -1,9 +1,11 @@
 """A coloured picture of a tile, reduced to what can be engraved or sunk: one of two tones."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import shapely
 
+from tilery.errors import InputError
 from tilery.fabrication.geometry import mapped, offset, polygon_of
 from tilery.model.colour import lightness
 from tilery.model.region import Geometry, rings_of
@@ -26,7 +28,15 @@ def traced(scenes: Sequence[Scene]) -> list[Shape]:
 
     darks, lights = ([showing(paints, dark) for paints in painted] for dark in (True, False))
     mostly_dark = sum(area.area for area in darks) > 1.5 * sum(area.area for area in lights)
-    return list(map(rings_of, lights if mostly_dark else darks))
+    arts = lights if mostly_dark else darks
+    trifle = scenes[0].box.width * hair
+    for a, b in combinations(arts, 2):
+        if abs(a.area - b.area) < trifle and (a ^ b).area < trifle:
+            raise InputError(
+                "in the two tones that can be engraved, some of these tiles look the same; "
+                "use fewer --colours, or --style celtic"
+            )
+    return list(map(rings_of, arts))
 
 
 def _paints(scene: Scene) -> list[tuple[Geometry, float]]:

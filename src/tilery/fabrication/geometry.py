@@ -22,8 +22,8 @@ def polygon_of(shape: Shape) -> Geometry:
     polygon: Geometry = shapely.Polygon()
     for curve in shape:
         ring: Geometry = shapely.Polygon(curve.flattened(5e-5 * np.ptp(curve.points, axis=0).max()))
-        if not ring.is_valid:
-            ring = shapely.make_valid(ring, method="structure", keep_collapsed=False)
+        if not ring.is_valid:  # it touches itself; the buffer drops what has no area
+            ring = shapely.make_valid(ring, method="linework").buffer(0)
         polygon = ring if polygon.is_empty else polygon.symmetric_difference(ring)
     return polygon
 

@@ -20,13 +20,12 @@ from tilery.model.colour import INK
 from tilery.model.curve import Curve
 from tilery.model.region import Geometry, rings_of
 from tilery.model.scene import Box, Label, Layer, Shape, Stroke
-from tilery.model.segments import as_points
 
 _KEPT = 0xE4E8EEFF
 #: Millimetres for the line above a template, between templates, and shared by two pages of one.
 _CAPTION, _GUTTER, _OVERLAP = 6.0, 4.0, 10.0
 #: What a caption needs.
-_LEAST_WIDTH = 60.0
+_LEAST_WIDTH = 59.0
 
 
 class _Template(NamedTuple):
@@ -146,16 +145,8 @@ class _Press:
 
         pieces = shapely.union_all(list(template.pieces.values()))
         rim = face.boundary
-        labels, leaders = [], []
-        for name, kept in template.pieces.items():
-            for part in shapely.get_parts(kept) if name else ():
-                circle = shapely.maximum_inscribed_circle(part, size / 10)
-                at, edge = as_points(shapely.get_coordinates(circle)) * turn + plus
-                if abs(edge - at) < size:  # the name is too large for its piece, so points to it
-                    inward = size * np.sign(shape.hub[0] * turn + plus - at)
-                    leaders.append(line(at, at + 2 * inward))
-                    at += 3.2 * inward
-                labels.append(Label(name, at.real, at.imag, size, INK))
+        named = {name: mapped(kept, turn, plus) for name, kept in template.pieces.items() if name}
+        labels, leaders = _names(named, shape.hub[0] * turn + plus, size)
         mark = moved([arrow(shape, 0.68, 1.0)], turn, plus)
         sawn = pieces.boundary.difference(rim.buffer(1e-3))
         return [
@@ -164,3 +155,24 @@ class _Press:
             Layer.of("tile", [traced(rim), leaders], stroke=Stroke(INK, 0.25)),
             Layer.of("cuts", [traced(sawn)], stroke=Stroke(ACCENT, 0.35), labels=labels),
         ]
+
+
+def _names(pieces: dict[str, Geometry], hub: complex, size: float) -> tuple[list[Label], Shape]:
+    """Name each piece. A name that is too large for its piece stands towards `hub`, on a line."""
+    circles = [
+        (name, shapely.maximum_inscribed_circle(part, size / 10))
+        for name, kept in pieces.items()
+        for part in shapely.get_parts(kept)
+    ]
+    labels: list[Label] = []
+    leaders = []
+    for name, circle in sorted(circles, key=lambda named: -named[1].length):
+        centre = at = complex(*circle.coords[0])
+        if circle.length < size:
+            at += 3.2 * size * complex(np.sign(hub - centre))
+            step = math.copysign(size / 2, centre.imag - hub.imag)
+            while any(abs(at.real - n.x) < 3 * size and abs(at.imag - n.y) < size for n in labels):
+                at += 1j * step
+            leaders.append(line(centre, at + 1.2 * size * np.sign(centre - at)))
+        labels.append(Label(name, at.real, at.imag, size, INK))
+    return labels, leaders
