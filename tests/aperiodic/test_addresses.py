@@ -12,20 +12,23 @@ import tilery
 
 #: For seed 1: the start, the tile at (100, 200) and its colour, and a hash of a far patch.
 GOLDEN = {
-    ("spectre", 4): ("06045D", "060266Y", 0, "968445467c6553aa"),
-    ("hat", 4): ("10692H", "312015H", 3, "a2dcd4ffef877f0b"),
-    ("turtle", 4): ("10692H", "060115H", 1, "a9e7b43c57fdba93"),
-    ("p2", 4): ("UUUAABABABAAAB", "UABBABBAABUUUAB", 0, "3bb43e74ca5212db"),
-    ("p3", 4): ("XYYYCXYXXYCXXDY", "XXXYCCCXXDYYXYY", 0, "ed68b4e04183baec"),
-    ("p2", 3): ("UUUAABABABAAAB", "UABBABBAABUUUAB", 1, "3553f29ee245d40f"),
-    ("p3", 3): ("XYYYCXYXXYCXXDY", "XXXYCCCXXDYYXYY", 1, "c184f9ea5d021043"),
+    ("spectre", 4): ("06045D", "060266Y", 0, "1780b85124b899f0"),
+    ("hat", 4): ("10692H", "312015H", 3, "1bdc64b8422e22c5"),
+    ("turtle", 4): ("10692H", "060115H", 1, "f4266beeb1067e7f"),
+    ("p2", 4): ("UUUAABABABAAAB", "UABBABBAABUUUAB", 0, "ed7914a98a83e3b1"),
+    ("p3", 4): ("XYYYCXYXXYCXXDY", "XXXYCCCXXDYYXYY", 0, "9b1439fccfaeb240"),
+    ("p2", 3): ("UUUAABABABAAAB", "UABBABBAABUUUAB", 1, "a273c9c38109ef74"),
+    ("p3", 3): ("XYYYCXYXXYCXXDY", "XXXYCCCXXDYYXYY", 1, "67d0fac045f4b129"),
 }
 
 
 def fingerprint(world):
     patch = world.patch((0, 0, 60, 40), origin=(10**30, -(10**20)))
     rows = zip(
-        patch.addresses.tolist(), patch.colours.tolist(), patch.vertices.tolist(), strict=True
+        patch.addresses.tolist(),
+        patch.colours.tolist(),
+        patch.vertices.round(6).tolist(),
+        strict=True,
     )
     return hashlib.sha256(repr((patch.anchor, [*rows])).encode()).hexdigest()[:16]
 

@@ -89,7 +89,7 @@ def _descend(
     return nodes
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=600)
 def _children(projection: Projection, level: int) -> list[list[Any]]:
     """By state, each child's bounds, slot, state and offset: as lists, for Python's sake."""
     table = projection.hierarchy[level]

@@ -68,9 +68,9 @@ class Window(ABC):
     def core(self) -> Box:
         """A box, perhaps empty, that the window is known to cover."""
 
-    @abstractmethod
     def estimate(self) -> int:
         """Guess how many tiles overlap the window."""
+        return self._count(self.box.width * self.box.height, 2 * (self.box.width + self.box.height))
 
     def refine(self, nodes: Nodes, level: int, frame: Frame) -> Nodes:
         """Improve on the marks that `box` and `core` gave some supertiles, and drop the misses."""
@@ -83,14 +83,11 @@ class Window(ABC):
     def check_size(self, limit: int, method: str, advice: str) -> None:
         """Refuse a window that is too much work. A walk visits the whole of its box."""
         subject = "window" if method == "bulk" or self.polygon is None else "box round the window"
-        if (estimate := self.estimate() if method == "bulk" else self._box_estimate()) > limit:
+        if (estimate := self.estimate() if method == "bulk" else Window.estimate(self)) > limit:
             raise LimitError(
                 f"the {subject} holds about {estimate:.3g} tiles, "
                 f"over the limit of {limit:,}; {advice}"
             )
-
-    def _box_estimate(self) -> int:
-        return self._count(self.box.width * self.box.height, 2 * (self.box.width + self.box.height))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.polygon or self.box, self.inside, self.projection)
@@ -116,9 +113,6 @@ class BoxWindow(Window):
     @property
     def core(self) -> Box:
         return self.box
-
-    def estimate(self) -> int:
-        return self._box_estimate()
 
     def holds(self, tiles: Nodes, frame: Frame) -> Mask:
         projection, verdicts = self.projection, np.empty(len(tiles), np.uint8)

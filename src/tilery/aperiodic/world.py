@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar, overload
@@ -27,7 +28,7 @@ from tilery.aperiodic.families import FAMILIES
 from tilery.aperiodic.frame import Frame, find_frame
 from tilery.aperiodic.hierarchy import hierarchy
 from tilery.aperiodic.locate import locate
-from tilery.aperiodic.nodes import Nodes, join, positions
+from tilery.aperiodic.nodes import Floats, Nodes, join, positions
 from tilery.aperiodic.patch import Patch
 from tilery.aperiodic.projection import Origin, Pose, project
 from tilery.aperiodic.ring import Surd
@@ -194,18 +195,8 @@ class World(Generic[P]):
         >>> world.tile_at([[0, 0], [9, 9]])[1] == world.tile_at(9, 9)
         True
         """
-        origin = as_origin(origin)
-        try:
-            if type(x) is not float and np.iscomplexobj(x):
-                raise TypeError
-            points = np.array(
-                x if y is None else (x, y) if _is_scalar(x, y) else _paired(x, y), float
-            )
-        except (ValueError, TypeError, OverflowError):
-            points = np.empty(0)
-        if points.shape[-1:] != (2,):
-            raise InputError("give x and y as numbers, as equal arrays, or as one array of pairs")
-        single, points = points.ndim == 1, np.ascontiguousarray(points.reshape(-1, 2))
+        origin, points = as_origin(origin), _as_points(x, y)
+        single, points = points.ndim == 1, np.require(points.reshape(-1, 2), requirements="CW")
         reach = math.hypot(*points[0].tolist()) if single else float(abs(points).max(initial=0))
         if not reach <= 1.5 * self.projection.reach:
             raise InputError(
@@ -223,7 +214,7 @@ class World(Generic[P]):
             self, frame, join([*run_shards(partial(self._under, frame), shards)]), repeats=True
         )
 
-    def _under(self, frame: Frame, points: Any) -> Nodes:
+    def _under(self, frame: Frame, points: Floats) -> Nodes:
         nodes, paths = locate(points, frame, self.projection)
         tints = self.colouring.tints(positions(nodes), nodes["state"], frame.anchor)
         nodes["mark"] = self.colouring.colours(tints, nodes["state"], paths)
@@ -310,9 +301,12 @@ def as_origin(value: object) -> Origin:
     return x, y
 
 
-def _is_scalar(*values: object) -> bool:
-    return all(isinstance(value, int | float) for value in values)
-
-
-def _paired(x: ArrayLike, y: ArrayLike) -> Any:
-    return np.stack(np.broadcast_arrays(x, y), axis=-1)
+def _as_points(x: Any, y: Any) -> Floats:
+    """Make an array whose last axis is x and y."""
+    with suppress(ValueError, TypeError, OverflowError):
+        if isinstance(x, int | float) and isinstance(y, int | float):  # one point, quickly
+            return np.array([x, y], np.float64)
+        points = np.asarray(x) if y is None else np.stack(np.broadcast_arrays(x, y), axis=-1)
+        if points.shape[-1:] == (2,) and points.dtype.kind != "c":
+            return points.astype(np.float64, copy=False)
+    raise InputError("give x and y as numbers, as equal arrays, or as one array of pairs")
