@@ -14,7 +14,7 @@ def test_lint_of_desert(cli, tilesets):
     report = json.loads(cli(*arguments, "-o", "to-do.svg").stdout)
     assert (report["missing"], len(report["to_do"]), report["verdict"]) == (216, 6, "tiles")
     assert report["duplicates"] == [[29, 30, 31, 37, 38, 39, 45, 46, 47]]
-    assert "6 tiles to draw" in Path("to-do.svg").read_text()
+    assert "6 to draw" in Path("to-do.svg").read_text()
     assert len(set(json.loads(cli(*arguments, "--all").stdout)["to_do"])) == 216
 
 

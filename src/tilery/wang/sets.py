@@ -26,7 +26,8 @@ def complete_set(*, kind: str = "edge", colours: int | None = None) -> Ints:
         return np.array([*range(16), *Variant])
     tiles = np.arange(scheme.highest + 1)
     if scheme.kind == "blob":
-        return np.flatnonzero(reduce_blob(tiles, colours=scheme.colours) == tiles)
+        parts = np.array_split(tiles, 1 + len(tiles) // 2**16)  # each is spread over eight places
+        return np.concatenate([p[reduce_blob(p, colours=scheme.colours) == p] for p in parts])
     return tiles
 
 

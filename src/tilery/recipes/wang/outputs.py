@@ -41,7 +41,7 @@ class Pictured(Recipe):
             formats.writer(_VIEWS, suffix)
             if suffix == ".png":
                 checked_size(*self.page(shape))
-            elif suffix in (".svg", ".pdf"):
+            elif suffix in (".svg", ".pdf", ".dxf"):
                 check_scene(math.prod(shape))
             elif suffix == ".tscn":
                 check_range(getattr(self, "origin", (0, 0))[::-1], shape)

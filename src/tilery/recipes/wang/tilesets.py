@@ -101,7 +101,7 @@ class Lint(WithTileSet):
         }
 
         def scene() -> Scene:
-            title = f"{tileset.name[:30]}: {len(found.to_do) or 'no'} tiles to draw"
+            title = f"{tileset.name[:30]}: {len(found.to_do) or 'nothing'} to draw"
             patterns = np.array(found.to_do, np.uint8).reshape(-1, 8)
             return self.dressed(swatch_sheet(tileset, patterns, self.inks(tileset), title))
 
@@ -118,7 +118,7 @@ def _section(heading: str, lines: list[str]) -> Iterator[str]:
 
 def _describe_lint(report: Mapping[str, Any]) -> Iterator[str]:
     size, block = report["size"], report["block"]
-    yield f"{brief(report['set'])} lacks {report['missing']:,} patterns of a complete set."
+    yield f"{brief(report['set'])} lacks {report['missing']:,} of a complete set's patterns."
     yield from _section("To draw", report["to_do"])
     groups = [f"tiles {', '.join(map(str, ids))}" for ids in report["duplicates"]]
     yield from _section("Duplicate labels, placed as variants", groups)
