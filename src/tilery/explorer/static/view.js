@@ -67,6 +67,7 @@ export class View {
   set(changes) {
     Object.assign(this.values, changes);
     [this.#changed] = Object.keys(changes);
+    if (!this.stale) this.form.blame();
     this.form.update();
     this.shell.present(this);
     return this.refresh();
@@ -157,10 +158,10 @@ export class View {
     this.shell.present(this);
   }
 
-  /** Clear what a refusal left. */
+  /** Clear what a refusal of the values left. One of an address or a file stays to be read. */
   accept() {
+    if (this.stale) this.form.blame();
     this.stale = false;
-    this.form.blame();
     this.shell.present(this);
   }
 
