@@ -196,7 +196,10 @@ class World(Generic[P]):
         True
         """
         origin, points = as_origin(origin), _as_points(x, y)
-        single, points = points.ndim == 1, np.require(points.reshape(-1, 2), requirements=["C", "W"])
+        single, points = (
+            points.ndim == 1,
+            np.require(points.reshape(-1, 2), requirements=["C", "W"]),
+        )
         reach = math.hypot(*points[0].tolist()) if single else float(abs(points).max(initial=0))
         if not reach <= 1.5 * self.projection.reach:
             raise InputError(

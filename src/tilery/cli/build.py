@@ -47,13 +47,25 @@ def present(result: Result, outputs: Sequence[Path], as_json: bool, *inputs: Pat
         click.echo(line)
 
 
-def _directly(recipe: Any, outputs: Sequence[Path], as_json: bool, executor: object = None) -> None:
-    present(recipe.run(), outputs, as_json)
+def run_recipe(
+    recipe: Recipe,
+    outputs: Sequence[Path],
+    as_json: bool,
+    executor: object = None,
+    inputs: Sequence[Path] = (),
+) -> None:
+    """Run a recipe that needs no executor, and present it."""
+    suffixes = [path.suffix.lower() for path in outputs]
+    for suffix in suffixes:
+        recipe.check_output(suffix)
+    present(recipe.run(), outputs, as_json, *inputs)
+    for note in dict.fromkeys(note for suffix in suffixes for note in recipe.losses(suffix)):
+        click.echo(note, err=True)
 
 
 def recipe_command(
     recipe: type[Recipe],
-    directly: Callable[..., None] = _directly,
+    directly: Callable[..., None] = run_recipe,
     extra: Sequence[click.Parameter] = (),
 ) -> click.Command:
     """Make the command that runs `recipe`, with an option for each of its fields.

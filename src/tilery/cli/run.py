@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tilery import recipes
-from tilery.cli.build import example, output_options, present
+from tilery.cli.build import example, output_options, run_recipe
 from tilery.formats.embedded import read_recipe
 
 _PATH = click.Path(path_type=Path, readable=False)
@@ -28,4 +28,4 @@ def command(file: Path, inputs: Sequence[Path], outputs: Sequence[Path], as_json
     """Remake an output from FILE: a recipe, or an output that carries one."""
     file = min(file.glob("part-*.parquet"), default=file)  # each part of a folder carries it
     recipe = recipes.from_json(read_recipe(file)).with_inputs(inputs)
-    present(recipe.run(), outputs, as_json, file)
+    run_recipe(recipe, outputs, as_json, inputs=[file])

@@ -33,6 +33,13 @@ class Recipe(ABC):
     def run(self) -> "Result":
         """Check the job and return its result. Heavy work that only a view needs waits for it."""
 
+    def check_output(self, suffix: str) -> None:  # noqa: B027
+        """Refuse now what a writer would refuse only after all the work."""
+
+    def losses(self, suffix: str) -> Iterable[str]:
+        """Say what an output of this format has no room for."""
+        return ()
+
     @classmethod
     def options(cls) -> dict[str, tuple[Option, Any]]:
         """Map each field's name to its option and its default."""
