@@ -98,12 +98,12 @@ def pictures(folder: Path) -> Iterator[Row]:
         ("10^5 curved 14-gons to SVG", scene(10**5, bulge=0.2), "b.svg"),
         ("10^5 14-gons to PDF", large, "b.pdf"),
         ("10^5 14-gons to DXF", large, "b.dxf"),
-        *(
-            (f"10^4 labels to {s.upper()}", labelled, f"b.{s}")
-            for s in ("svg", "pdf", "dxf", "png")
-        ),
     ]:
         yield beside_its_bytes(job, "scene", model, folder / name)
+
+    for suffix in ("svg", "pdf", "dxf", "png"):
+        seconds = best(partial(write, "scene", labelled, folder / f"b.{suffix}"), 1)
+        yield Row(f"10^4 labels to {suffix.upper()}", duration(seconds), "", "", None)
 
     pixels = render(large)[..., :3].copy()
     encoded = BytesIO()

@@ -28,7 +28,7 @@ SCENE = Scene(Box(0, 0, 1, 1), [], pixels=(2, 2))
 VIEWS = {
     "scene": lambda: SCENE,
     "frames": lambda: Frames([SCENE] * 2),
-    "table": lambda: Table("tiles", lambda: [{"a": np.arange(3)}], about={"seed": 1}),
+    "table": lambda: Table("tiles", lambda: [{"a": np.eye(3, 2)[None]}], "a", about={"seed": 1}),
 }
 SUFFIXES = [".svg", ".png", ".pdf", ".gif", ".webp", ".json", ".geojson", ".npz"]
 

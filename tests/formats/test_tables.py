@@ -11,6 +11,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tilery import InputError
 from tilery.formats import save
 from tilery.formats.rows import row_texts
 from tilery.model.table import Table
@@ -149,6 +150,11 @@ def test_geojson_drops_repeated_points():
     rings = [feature["geometry"]["coordinates"][0] for feature in features]
     assert list(map(len, rings)) == [5, 4, 5]
     assert all(ring[0] == ring[-1] and shapely.LinearRing(ring).is_ccw for ring in rings)
+
+
+def test_geojson_needs_polygons():
+    with pytest.raises(InputError, match=r"no polygons.*\.csv"):
+        written(Table("edges", lambda: [{"a": np.arange(3)}]), "a.geojson")
 
 
 def test_npz_joins_chunks_of_different_widths():

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tilery.formats.cells import json_object, json_value, row_count, write_listing
+from tilery.errors import InputError
+from tilery.formats.cells import json_object, json_value, write_listing
 from tilery.formats.embedded import recipe_member
 from tilery.formats.files import Target
 from tilery.formats.rows import MAX_DECIMALS, Choice, Part, Texts, row_texts
@@ -15,11 +16,12 @@ _AFTER_POINT = Texts.of([b",", b"\n"])
 
 def write_table(table: Table, target: Target) -> None:
     """Write a feature for each row: its polygon, with the other columns as properties."""
+    if (polygon := table.geometry) is None:
+        raise InputError(f"the {table.name} table has no polygons for GeoJSON; use .csv or .json")
 
     def feature(columns: Columns) -> list[Part]:
-        properties = {name: column for name, column in columns.items() if name != table.geometry}
-        nulls = np.full(row_count(columns), b"null")
-        geometry = _polygons(columns[table.geometry]) if table.geometry else [nulls]
+        properties = {name: column for name, column in columns.items() if name != polygon}
+        geometry = _polygons(columns[polygon])
         opening = b'{"type":"Feature","properties":'
         return [opening, *json_object(properties), b',"geometry":', *geometry, b"}"]
 
