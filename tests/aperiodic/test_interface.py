@@ -102,3 +102,7 @@ def test_parquet_at_the_default_size_and_again_with_another_limit(cli, options):
 
 def test_a_true_size_is_sent_to_the_right_option(cli):
     assert "--region" in cli("patch", "spectre", "--size", "600x400mm", status=2).stderr
+
+
+def test_turtles_are_called_turtles():
+    assert {pose.shape for pose in tilery.tiling("turtle").poses} == {"turtle", "mirrored turtle"}

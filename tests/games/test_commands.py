@@ -197,7 +197,7 @@ def test_pixels_scale_the_art(cli, desert):
 @pytest.mark.parametrize("output", ["a.png", "a.SVG", "a.tscn", "a.doc"])
 @pytest.mark.parametrize("job", ["fill kari", "endless path", "maze", "random"])
 def test_an_output_is_refused_before_the_work(cli, monkeypatch, job, output):
-    monkeypatch.setattr("tilery.cli.wang.present", None)
+    monkeypatch.setattr("tilery.cli.build.present", None)
     monkeypatch.setattr(recipes.recipe_class(f"wang {job.split()[0]}"), "run", None)
     cli("wang", *job.split(), "--size", "40000x1000", "-o", output, status=2)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -113,10 +113,11 @@ class World(Generic[P]):
         shown = {name: value for name, value in self.arguments.items() if value is not None}
         return f"tiling({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
-    @property
+    @cached_property
     def poses(self) -> list[Pose]:
         """Every way that a tile can lie."""
-        return self.projection.poses
+        names = self.rules.name, self.family  # to the rules, a turtle is a hat
+        return [pose._replace(shape=pose.shape.replace(*names)) for pose in self.projection.poses]
 
     def patch(
         self,

@@ -12,7 +12,7 @@ from tilery.fabrication.floor import Floor
 from tilery.fabrication.search import Placement, search
 from tilery.fabrication.sizes import physical
 from tilery.fabrication.start import start_tile
-from tilery.formats import Views
+from tilery.formats import Views, writer
 from tilery.model.colour import DEFAULT_PALETTE, as_palette, hex_colour
 from tilery.model.lengths import show_area
 from tilery.model.scene import Scene
@@ -55,6 +55,9 @@ class Plan(WithPicture, WithTiles):
     placement: tuple[float, float, float] | None = option(
         Type("ANGLE,X,Y", _read_placement), None, "What the search found.", hidden=True
     )
+
+    def check_output(self, suffix: str) -> None:
+        writer(dict.fromkeys(("pages", "scene", "table", "document"), object), suffix)
 
     def run(self) -> Result:
         region = self.region_in_mm()

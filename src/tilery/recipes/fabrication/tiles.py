@@ -56,9 +56,7 @@ class WithTiles(WithProfile, WithRegion, WithTiling):
             )
             return Tiles(numbers[patch.poses], as_points(patch.xy), patch.colours.astype(np.intp))
 
-        # To the engine, turtles are hats of other proportions.
-        word = "turtle" if self.family == "turtle" else "hat"
-        shapes = [Prototile(name.replace("hat", word), curve) for name, curve in upright.items()]
+        shapes = [Prototile(name, curve) for name, curve in upright.items()]
         return Pattern(shapes, poses, lay)
 
     def sized(self, joint: float) -> tuple[Pattern, dict[str, object]]:

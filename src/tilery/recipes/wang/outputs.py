@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,7 +44,3 @@ class Pictured(Recipe):
                 check_scene(math.prod(shape))
             elif suffix == ".tscn":
                 check_range(getattr(self, "origin", (0, 0))[::-1], shape)
-
-    def losses(self, suffix: str) -> Iterator[str]:
-        """Tell a person what this format leaves out."""
-        yield from ()
