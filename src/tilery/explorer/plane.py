@@ -53,7 +53,7 @@ def window(job: Job) -> dict[str, object]:
         "scene": scene_message(scene),
         "tiles": float(tiles),
         "level": level,
-        "edges": None if world.rules.parity_of_a is None else edges,
+        "edges": None if world.rules.halved else edges,
         "least_scale": 4 * _LEAST_SUPERTILE_PIXELS / _width(projection, highest),
         # Every window has the same formats, and this one may be too large to run.
         **job.exports(replace(recipe, box=(0, 0, 1, 1), origin=("0", "0")).run()),
