@@ -19,8 +19,6 @@ from tilery.recipes import patch as patch_recipes
 from tilery.recipes import shards
 
 SMALL = ["patch", "p3", "--size", "200x150", "--origin", "1e30,0"]
-#: Hundreds of small parts, which take long enough to be interrupted.
-LARGE = ["patch", "p3", "--size", "900x900"]
 PART_TILES = 4000
 
 
@@ -55,6 +53,7 @@ def test_the_library_takes_any_executor(small_parts):
 
 
 PALAGO = ["count 24", "count 14 --contours", "list 18", "list 11 --contours --names"]
+PALAGO += ["count 1 --contours", "list 2"]
 
 
 @pytest.mark.parametrize(
@@ -109,10 +108,30 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
+#: Run first by every process of a cluster test. Workers obey files beside the folder of parts, so
+#: that what happens midway does not depend on the machine's speed.
+PRELUDE = f"""
+import contextlib, os, signal, time
+from tilery.recipes import patch, shards
+
+def obedient(stored, folder, *rest, write_part=shards._write_part):
+    with contextlib.suppress(FileNotFoundError):
+        (folder.parent / "die").unlink()  # only one worker can succeed
+        os.kill(os.getpid(), signal.SIGKILL)
+    while (folder.parent / "hold").exists() and any(folder.glob("part-*")):
+        (folder.parent / "held").touch()
+        time.sleep(0.02)
+    return write_part(stored, folder, *rest)
+
+obedient.__module__, obedient.__qualname__ = shards.__name__, "_write_part"
+patch._PART_TILES, shards._write_part = {PART_TILES}, obedient
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell job ignores it
+"""
+
+
 def start(program, *arguments):
-    """Run a module as a command, with parts as small as `small_parts` makes them."""
-    code = f"import tilery.recipes.patch as p; p._PART_TILES = {PART_TILES}; import runpy; "
-    code += f"runpy.run_module({program!r}, run_name='__main__')"
+    """Run a module as a command."""
+    code = f"{PRELUDE}import runpy; runpy.run_module({program!r}, run_name='__main__')"
     environment = {
         **os.environ,
         "PYTHONPATH": str(Path(tilery.__file__).parents[1]),
@@ -124,7 +143,7 @@ def start(program, *arguments):
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """A scheduler's address, and a function that starts a worker. Two are running already."""
+    """A scheduler's address, and a function that starts a worker. One is running already."""
     folder = tmp_path_factory.mktemp("dask")
     file, loopback = folder / "scheduler.json", ["--host", "127.0.0.1", "--no-dashboard"]
     loopback += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", str(file)]
@@ -133,60 +152,44 @@ def cluster(tmp_path_factory):
     def add_worker():
         options = ["--nthreads", "1", "--no-nanny", "--local-directory", str(folder)]
         processes.append(start("dask", "worker", *loopback, *options))
-        return processes[-1]
 
     try:
         wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        add_worker(), add_worker()
-        yield json.loads(file.read_text())["address"], processes, add_worker
+        add_worker()
+        yield json.loads(file.read_text())["address"], add_worker
     finally:
         for process in processes:
             process.kill()
             process.wait()
 
 
-def test_a_cluster_survives_a_killed_worker_and_an_interrupted_run(cli, cluster, small_parts):
-    address, processes, add_worker = cluster
+@pytest.mark.parametrize(
+    "job", [SMALL, ["palago", "count", "20"], ["palago", "list", "12"]], ids=" ".join
+)
+def test_a_cluster_survives_an_interrupted_run_and_a_killed_worker(cli, cluster, small_parts, job):
+    address, add_worker = cluster
+    remote = [*job, "--scheduler", address, "--parts", "remote"]
+    add_worker()  # in place of the one that will die
+    cli(*job, "--parts", "local", "-o", "local.csv")
 
-    def made():
-        return len([*Path("remote.parquet").glob("part-*")])
+    Path("hold").touch()
+    run = start("tilery", *remote)
+    try:
+        wait_for(Path("held").exists)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(120) != 0
+        assert 0 < len([*Path("remote").glob("part-*")]) < len(contents("local"))
+    finally:
+        run.kill()
+        Path("hold").rename("die")
 
-    cli(*LARGE, "-o", "local.parquet")
-    remote = ["tilery", *LARGE, "--scheduler", address, "-o", "remote.parquet"]
-    run = start(*remote)
-    wait_for(made)
-    run.send_signal(signal.SIGINT)
-    assert run.wait(60) != 0
-    assert made() < len(contents("local.parquet"))
-
-    run, before = start(*remote), made()
-    wait_for(lambda: made() > before + 10)
-    processes[1].kill()
-    assert run.poll() is None
-    assert run.wait(120) == 0
-    assert contents("remote.parquet") == contents("local.parquet")
-    add_worker()
-
-
-@pytest.mark.parametrize("job", ["count 42", "list 20"])
-def test_palago_on_a_cluster_survives_a_killed_worker_and_an_interrupted_run(cli, cluster, job):
-    address, processes, add_worker = cluster
-    job, here = ["palago", *job.split()], ["--scheduler", address, "--parts", "parts"]
-
-    def made():
-        return len([*Path("parts").glob("part-*")])
-
-    cli(*job, "-o", "local.csv")
-    run = start("tilery", *job, *here)
-    wait_for(made)
-    next(worker for worker in processes[1:] if worker.poll() is None).kill()
-    before = made()
-    wait_for(lambda: made() > before)
-    run.send_signal(signal.SIGINT)
-    assert run.wait(60) != 0
-    add_worker()
-
-    cli(*job, *here, "-o", "remote.csv")
+    cli(*remote, "-o", "remote.csv")
+    assert not Path("die").exists()
+    assert contents("local").items() <= contents("remote").items()
     assert Path("remote.csv").read_bytes() == Path("local.csv").read_bytes()
-    small = [*job[:2], "12"]
-    assert cli(*small, "--scheduler", address).stdout == cli(*small).stdout
+
+
+@pytest.mark.parametrize("job", ["count", "list"])
+def test_palago_needs_no_folder_on_a_cluster(cli, cluster, job):
+    job = ["palago", job, "12"]
+    assert cli(*job, "--scheduler", cluster[0]).stdout == cli(*job).stdout

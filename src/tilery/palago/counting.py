@@ -84,7 +84,7 @@ def tasks(size: int, *, contours: bool = False) -> list[Task]:
     if contours:
         size = as_int(size, "the size of a count of contours", 1, walk.MAX_LISTED)
         starts = walk.branches(size, length=min(max(size - 16, 4), 8))
-        return [Task("contours", size, start) for start in starts]
+        return [Task("contours", size, start) for start in [*starts] or [""]]
     size = as_int(size, "the size of a count", 1, MAX_COUNTED)
     # A creature over w rows touches two tiles in each, and one in the row above.
     widths = [Task("fixed", size, width) for width in range(1, (size + 1) // 2)]
