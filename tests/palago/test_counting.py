@@ -131,6 +131,7 @@ def test_a_stopped_count_resumes_with_the_same_answer(cli, monkeypatch, how):
     expected, path = palago.count(38), Path("count.json")
     arguments = ["palago", "count", "38", "--json", "--checkpoint", str(path)]
     source = {"PYTHONPATH": str(Path(tilery.__file__).parents[1]), "TILERY_THREADS": "1"}
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell job ignores it
     with subprocess.Popen(
         [sys.executable, "-m", "tilery", *arguments], env=os.environ | source
     ) as run:
@@ -184,3 +185,8 @@ def test_a_fit_foretells_larger_counts(vectors):
         assert ours == vectors["published"][f"estimated_{kind}"]
     with pytest.raises(InputError):
         palago.fit(palago.count(9))
+
+
+@pytest.mark.parametrize("last", range(16, 25))
+def test_a_fit_to_few_sizes_is_within_a_factor_of_two_at_48(last):
+    assert 0.5 < palago.fit(palago.count(last)).at(48) / 536_730_557_427_260_344 < 2

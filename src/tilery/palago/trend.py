@@ -16,6 +16,7 @@ from tilery.model.curve import Curve
 from tilery.model.scene import Box, Label, Layer, Scene, Stroke
 
 MIN_FITTED = 16
+_STEADY = 22  # with fewer sizes, the second correction would fit the swing and not the trend
 PALETTE = "#c23b2e #2f6690"
 
 #: The estimates in Cameron Browne's "Counting Creatures" (2009), by size, and their total to 48.
@@ -32,6 +33,8 @@ def _terms(size: int) -> list[float]:
 
 @dataclass(frozen=True)
 class Trend:
+    """Exact counts by size, and the curve fitted to them."""
+
     exact: Mapping[int, int]
     weights: tuple[float, ...]
 
@@ -47,6 +50,7 @@ class Trend:
         return math.exp(np.dot(self.weights, _terms(size))) / size
 
     def total(self, size: int) -> float:
+        """Add up the counts of sizes 1 to `size`."""
         return sum(self.at(n) for n in range(1, size + 1))
 
 
@@ -65,6 +69,8 @@ def fit(counts: Mapping[int, int]) -> Trend:
     trust = np.array([counts[n] ** 0.5 for n in sizes])
     logs = np.array([math.log(n * counts[n]) for n in sizes])
     terms = np.array([_terms(n) for n in sizes])
+    if last < _STEADY:
+        terms[:, -1] = 0  # which leaves its weight at 0
     weights = np.linalg.lstsq(terms * trust[:, None], logs * trust)[0]
     return Trend(dict(counts), tuple(weights.tolist()))
 
