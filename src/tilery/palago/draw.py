@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from tilery.errors import LimitError
-from tilery.model.colour import INK, NONE, WHITE, Colour, as_palette
+from tilery.model.colour import INK, NONE, WHITE, Colour, as_palette, mix
 from tilery.model.curve import Curve
 from tilery.model.scene import Box, Label, Layer, Placements, Scene, Shape, Stroke
 from tilery.palago import sums
@@ -43,11 +43,6 @@ _PIECES = [
 _HEXAGON = [[Curve.through(_VERTEX)]]
 _DOT = [[Curve.circle(0, 0, 0.075)]]
 _ARROW = Curve.through([0, 0.3 - 0.55j, -0.42j, -0.3 - 0.55j])  # its point is at 0, facing north
-
-
-def _paler(colour: Colour) -> Colour:
-    parts = zip(colour.to_bytes(4), (WHITE & ~0xFF | colour & 0xFF).to_bytes(4), strict=True)
-    return int.from_bytes(bytes(round(ours + _PALE * (white - ours)) for ours, white in parts))
 
 
 def _stamps(
@@ -86,7 +81,7 @@ def _middle(box: Box) -> complex:
 def _tiles(boards: Iterable[tuple[Board, complex]], palette: Palette) -> list[Layer]:
     """Draw boards, each slid by an offset."""
     strong = [palette[0], palette[1 % len(palette)]]
-    pale = [_paler(colour) for colour in strong]
+    pale = [mix(colour, WHITE, _PALE) for colour in strong]
     pieces, places, outlines = [], [], []
     for board, offset in boards:
         closed = {
@@ -183,7 +178,7 @@ def contour(creature: Creature, palette: Palette = _DEFAULT) -> Scene:
     heading = centre(creature.outline[0].cell) - ends[0]
     arrow = _ARROW.moved(-0.8j * heading / abs(heading), ends[0] + 0.15 * heading)
     layers = [
-        Layer.of("creature", [[whole]], _paler(palette[0])),
+        Layer.of("creature", [[whole]], mix(palette[0], WHITE, _PALE)),
         _grid(map(centre, creature.tiles), INK & ~0xFF | 0x28),
         Layer.of("limbs", limbs, stroke=Stroke(INK, 0.08)),
         _stamps("body", _DOT, ((0, at, INK) for at in dots)),

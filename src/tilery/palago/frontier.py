@@ -111,8 +111,10 @@ def tiles_needed(
        each step 2 more, as a shortest path does not touch itself; but the first step of the branch
        may add only 1. (Not 0: its neighbours on the path are at most three in a line, which lie on
        two of its tiles.) That makes 2(t − a + 1) + 2d − 2 tiles. Rules 1 to 3 charge 2(t − a + 1)
-       of them to rows a to t, and at most one in row t + 1 is paid for or charged, which leaves
-       2d − 3. These may lie under the lowest site, so only the greater of the two is added.
+       of them at most to rows a to t, paid tiles included. In row t + 1 at most one is paid for or
+       charged: the clump has no corner there, so that row's own charge falls on another clump, as
+       does that of any gap under a. That leaves 2d − 3. These may lie under the lowest site, so
+       only the greater of the two is added.
     """
     if row and f.sites >> row - 1 & 1:
         f = joined(added(f, 1 << row), 1 << row)
