@@ -24,6 +24,30 @@ def test_show_reads_back_all_that_it_writes(cli):
     assert (found["sum"], found["full"]) == (shown["sum"], True)
 
 
+@pytest.mark.parametrize("pasted", ["llrr rrlr slrr sr", "{llrr, rrlr, slrr, sr}", "MEMIDIS,"])
+def test_show_takes_words_without_quotes(cli, pasted):
+    assert report(cli, "show", *pasted.split())["name"] == "Memidis"
+
+
+def test_a_sum_and_a_board_need_no_quotes(cli):
+    assert report(cli, "show", "4b", "+", "5c", "-")["size"] == 3
+    assert report(cli, "board", "0,0,a", "-1,0,b", "-1,1,c")["creatures"][0]["full"]
+    assert "CREATURE" in cli("palago", "show", status=2).stderr
+
+
+def test_show_writes_a_creature_too_large_for_a_board(cli):
+    shown = report(cli, "show", "lr" * 2500 + "r" + "s" * 2500 + "rr", "--notation", "contour")
+    assert len(shown["tiles"]) == shown["size"] == 5003
+
+
+def test_a_trend_table_keeps_every_digit_of_an_exact_count(cli, monkeypatch):
+    counts = {size: 10**size + 1 for size in range(1, 18)}
+    monkeypatch.setattr(counting, "count", lambda size: counts)
+    cli("palago", "trend", "18", "--contours-to", "16", "-o", "trend.csv")
+    rows = list(csv.DictReader(Path("trend.csv").read_text().splitlines()))
+    assert [int(row["creatures"]) for row in rows[:17]] == list(counts.values())
+
+
 def test_show_refuses_in_a_line_or_two(cli):
     assert "--notation compressed" in cli("palago", "show", "lrrslrrslrrs", status=2).stderr
     assert report(cli, "show", "lrrslrrslrrs", "--notation", "compressed")["size"] == 12

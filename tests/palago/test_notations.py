@@ -78,13 +78,24 @@ def test_least_rotation(word):
     [
         ("rrr", "rrr", "r"),
         ("lrrslrrsr", "lrrslrrsr", "r"),
-        ("rsrsrs", "RSRSRS", "RSRSRS"),
+        ("rsrsrs", "rsrsrs", "r"),
         ("lrrssrsrs", "lrrsSRSRS", "RSRSrS"),
     ],
 )
 def test_limbs(code, limbs, body):
     creature = Creature.from_contour(code)
     assert (creature.limbs, creature.body) == (limbs, body)
+
+
+def test_only_a_creature_with_a_junction_has_a_body(small):
+    for creature in small:
+        bridges = Counter(
+            lattice.corner_of(cell, slot)
+            for cell, turn in creature.tiles.items()
+            for slot in range(3)
+            if slot != turn
+        )
+        assert creature.limbs.islower() or any(bridges[corner] == 3 for corner in creature.corners)
 
 
 def test_bodies_match_whatever_the_limbs(small):
@@ -103,6 +114,7 @@ def test_different_creatures_can_share_a_polyhex(small):
     [
         "0a+1c+2a+2c+2c+2c+3b+2c3a+4a––––3b",
         ' "0A + 1C + 2A + 2C + 2C + 2C + 3B + 2C 3A + 4A − − — ‐ 3B".\n',
+        "(**0a+1c+2a+2c+2c+2c+3b+2c\u00ad3a+4a----3b**),",
         "\ufeff0a+1c+2a+2c+2c+2c+\n3b+2c3a+4a----3b\u00a0--",
     ],
 )

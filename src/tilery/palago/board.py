@@ -36,6 +36,7 @@ class Sighting:
 
     @property
     def cells(self) -> list[Cell]:
+        """The cells of the board whose tiles touch it."""
         sign = COLOURS[self.colour]
         return sorted((sign * q, sign * r) for q, r in self.creature.tiles)
 
@@ -64,7 +65,8 @@ class Board:
         self.tiles: Tiles = MappingProxyType(laid)
 
     def to_json(self) -> list[list[object]]:
-        return [[q, r, TURNS[turn]] for (q, r), turn in self.tiles.items()]
+        """List the tiles as rows of q, r and turn, which `Board` reads back."""
+        return tile_rows(self.tiles)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Board) and self.tiles == other.tiles
@@ -103,6 +105,10 @@ class Board:
                 hole |= edge
             shore -= hole
             yield sorted(hole)
+
+
+def tile_rows(tiles: Tiles) -> list[list[object]]:
+    return [[q, r, TURNS[turn]] for (q, r), turn in tiles.items()]
 
 
 def _around(cells: Iterable[Cell]) -> Iterator[Cell]:

@@ -113,7 +113,7 @@ def _letters(text: str, what: str) -> Iterator[tuple[int, str]]:
     for position, letter in tokens(text):
         if letter in tuple(LETTERS):
             yield position, letter
-        elif letter not in ",-":
+        elif letter != "-":
             raise InputError(
                 f"{letter!r} at position {position} of the {what} is not a letter of one; "
                 "use only l, r and s"
@@ -167,6 +167,8 @@ def mark_limbs(tiles: Tiles, outline: Sequence[Crossing]) -> str:
         cells = ((cell_at(corner, slot), slot) for slot in range(3))
         return [across(cell, slot, tiles[cell]) for cell, slot in cells if tiles[cell] != slot]
 
+    if all(len(joined(crossing.corner)) < 3 for crossing in outline):
+        return spell(outline)  # a chain or a ring, with no junction, is all limb
     limbs: set[Corner] = set()
     ends = [crossing.corner for crossing in outline if len(joined(crossing.corner)) < 2]
     for corner in ends:

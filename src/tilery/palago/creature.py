@@ -83,7 +83,7 @@ class Creature:
 
     @classmethod
     def parse(cls, text: str, notation: str | None = None) -> Self:
-        """Read any of the `NOTATIONS`, telling them apart unless one is named.
+        """Read a `sum`, `contour`, `compressed` contour or `name`; `notation` may say which.
 
         >>> Creature.parse("4b+5c") == Creature.parse("RRR")
         True
@@ -135,6 +135,7 @@ class Creature:
 
     @property
     def size(self) -> int:
+        """How many tiles touch it."""
         return len(self.tiles)
 
     @cached_property
@@ -144,6 +145,7 @@ class Creature:
 
     @cached_property
     def mirror(self) -> "Creature":
+        """Its mirror image."""
         return Creature(mirrored(self.tiles))
 
     @cached_property
@@ -158,10 +160,12 @@ class Creature:
 
     @property
     def contour(self) -> str:
+        """Its outline, clockwise, as the least rotation of a word in l, r and s."""
         return contours.spell(self.outline)
 
     @property
     def compressed(self) -> str:
+        """The contour without the letters that cross a tile again."""
         return contours.compress(self.outline)
 
     @property
@@ -176,6 +180,7 @@ class Creature:
 
     @cached_property
     def name(self) -> str:
+        """Its permanent, pronounceable name, which only its mirror image shares."""
         return names.write((hand.tiles, hand.outline) for hand in (self, self.mirror))
 
     @cached_property

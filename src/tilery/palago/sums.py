@@ -15,7 +15,7 @@ from tilery.errors import InputError
 from tilery.palago.lattice import DIRECTIONS, TURNS, Cell, Tiles, cell_at, neighbour, regions
 
 _PLUS, _MINUS, _ZERO, _A = b"+-0a"
-_IGNORED = "\"'`‘’“”.\u200b\ufeff"
+_IGNORED = "\"'`‘’“”.,;()[]{}*\u00ad\u200b\ufeff"
 _DASHES = "‐‑‒–—―−"
 # Looked up, since a signed remainder is slow.
 _MOD_3, _MOD_6 = np.arange(18) % 3, np.arange(18) % 6

@@ -96,7 +96,6 @@ class Count(Sharded):
         return self._result(lambda: counts)
 
     def _result(self, counts: Callable[[], Mapping[str, Counts]]) -> Result:
-
         def report() -> Report:
             totals = {kind: sum(by_size.values()) for kind, by_size in counts().items()}
             return {kind: _by_size(counts()[kind]) for kind in totals} | {"totals": totals}
@@ -144,7 +143,8 @@ class Trend(Drawn):
         def table() -> Table:
             columns: dict[str, Mapping[int, float]] = {}
             for kind, fit in trends().items():
-                columns[kind] = {n: fit.at(n) for n in sizes}
+                # Among floats, the larger exact counts would lose their last digits.
+                columns[kind] = {n: round(fit.at(n)) for n in sizes}
                 columns[f"{kind}_exact"] = {n: n in fit.exact for n in sizes}
             return _table(columns)
 

@@ -11,7 +11,7 @@ from tilery.model.page import fitted
 from tilery.model.scene import Scene
 from tilery.model.table import Table
 from tilery.palago import draw
-from tilery.palago.board import Board
+from tilery.palago.board import Board, tile_rows
 from tilery.palago.creature import NOTATIONS, Creature
 from tilery.palago.growth import MAX_SIZE
 from tilery.palago.listing import MAX_ZOO, zoo
@@ -94,7 +94,7 @@ class _OneCreature(Drawn):
 
         return self.result(
             lambda palette: replace(picture(palette), title=creature.name),
-            lambda: {**notations(creature), "tiles": Board(creature.tiles).to_json()},
+            lambda: {**notations(creature), "tiles": tile_rows(creature.tiles)},
             describe,
         )
 
