@@ -15,11 +15,18 @@ ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(tilery.__file__).parents[1])
 ENDLESS = ["patch", "spectre", "--size", "1e6x1e6", "--max-tiles", "1e12"]
 
 
-def start(*arguments, **options):
+def start(*arguments, room=2 * 10**9):
+    """Start the command on a disk with only so much room, which also bounds an endless job."""
+
+    def prepare():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(
-        [sys.executable, "-m", "tilery", *arguments], env=ENVIRONMENT, **pipes, **options
-    )
+    command = [sys.executable, "-m", "tilery", *arguments]
+    return subprocess.Popen(command, env=ENVIRONMENT, preexec_fn=prepare, **pipes)
 
 
 def assert_only_the_old_file_is_left(name):
@@ -41,22 +48,15 @@ def test_a_stopped_job_leaves_the_old_file(stop, options):
             time.sleep(0.02)
         job.send_signal(stop)
         _, errors = job.communicate(timeout=60)
-    assert job.returncode != 0
+    assert job.returncode == (1 if stop == signal.SIGINT else 128 + stop)
     assert "Traceback" not in errors
     assert_only_the_old_file_is_left("a.svg")
 
 
 @pytest.mark.parametrize("name", ["a.svg", "a.npz"])
 def test_a_full_disk_leaves_the_old_file(name):
-    import resource
-
     Path(name).write_text("old")
-    with start(
-        *ENDLESS,
-        "-o",
-        name,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7)),
-    ) as job:
+    with start(*ENDLESS, "-o", name, room=10**7) as job:
         _, errors = job.communicate(timeout=120)
     assert (job.returncode, errors.splitlines()[-1][:19]) == (2, "Error: cannot write")
     assert_only_the_old_file_is_left(name)

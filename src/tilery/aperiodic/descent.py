@@ -4,7 +4,6 @@ A *block* is a supertile of a hundred tiles or so, whose tiles and colours are t
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from tilery._jit import kernel
 from tilery.aperiodic.colouring import TINTS, Colouring
 from tilery.aperiodic.frame import Frame
 from tilery.aperiodic.nodes import NODE, Floats, Nodes, Plane, join, positions, slide
-from tilery.aperiodic.projection import Projection, Table
+from tilery.aperiodic.projection import Projection, Table, kept
 from tilery.aperiodic.windows import NONE, PART, WHOLE, Mask, Window, share
 
 #: How many supertiles are split at once: enough to hide Python's cost, few enough to stay in cache.
@@ -100,7 +99,7 @@ def stamp(blocks: Nodes, window: Window, frame: Frame, colouring: Colouring) -> 
     return stamped(blocks, held, len(held) - int(np.count_nonzero(held)))
 
 
-@lru_cache(maxsize=32)
+@kept
 def _blocks(projection: Projection, colouring: Colouring) -> Table:
     """Table each block's tiles. A member's mark is its colour if the block stands at (0, 0)."""
     level = block_level(projection)

@@ -6,7 +6,6 @@ Kernels measure everything from that anchor, so the plane has no edge.
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 from operator import sub
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ import numpy as np
 
 from tilery.aperiodic.ancestry import Ancestry, Position
 from tilery.aperiodic.nodes import NODE, Nodes, Paths, Plane
-from tilery.aperiodic.projection import Origin, Projection
+from tilery.aperiodic.projection import Origin, Projection, kept
 from tilery.aperiodic.ring import PRECISION
 
 _ONE = 1 << PRECISION
@@ -89,7 +88,7 @@ def _descend(
     return nodes
 
 
-@lru_cache(maxsize=600)
+@kept
 def _children(projection: Projection, level: int) -> list[list[Any]]:
     """By state, each child's bounds, slot, state and offset: as lists, for Python's sake."""
     table = projection.hierarchy[level]

@@ -24,7 +24,7 @@ from tilery.aperiodic.nodes import (
     slide,
     trace,
 )
-from tilery.aperiodic.projection import Projection
+from tilery.aperiodic.projection import Projection, kept
 
 _CELLS = 24
 _NEARBY = 3
@@ -74,7 +74,7 @@ def _atlas(projection: Projection, top: int) -> _Atlas:
     return _Atlas(maps, members)
 
 
-@lru_cache(maxsize=256)
+@kept
 def _maps(projection: Projection, level: int) -> NDArray[np.void]:
     bounds = projection.bounds(level)
     low, scale = bounds[:, :2], _CELLS / (bounds[:, 2:] - bounds[:, :2])

@@ -5,10 +5,10 @@ That is Tile(a, b): hats, turtles and Spectres of any proportions share their ad
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property, lru_cache, wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,8 @@ from tilery.aperiodic.ring import PRECISION, Integers, Surd
 from tilery.aperiodic.rules import Piece, Rules
 
 Origin = tuple[int | Fraction, int | Fraction]
+P = ParamSpec("P")
+T = TypeVar("T")
 
 #: Kernels work within 2^REACH_BITS units of an anchor, where floats are still good to 1/100 unit.
 REACH_BITS = 40
@@ -49,6 +51,20 @@ class Table(NamedTuple):
     counts: NDArray[np.int64]
 
 
+def kept(
+    function: Callable[Concatenate["Projection", P], T],
+) -> Callable[Concatenate["Projection", P], T]:
+    """Cache a function of a projection on that projection, so that the two are freed together."""
+
+    @wraps(function)
+    def cached(projection: "Projection", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if (key := (function, *args)) not in projection.memory:
+            projection.memory[key] = function(projection, *args, **kwargs)
+        return cast(T, projection.memory[key])
+
+    return cached
+
+
 class Projection:
     def __init__(self, hierarchy: Hierarchy, a: Surd, b: Surd) -> None:
         self.hierarchy, self.rules, self.a, self.b = hierarchy, hierarchy.rules, a, b
@@ -76,8 +92,7 @@ class Projection:
         #: (poses, 4): each pose's bounding box.
         self.tile_bounds: Floats = np.hstack([self.outlines.min(1), self.outlines.max(1)])
 
-        self.offsets, self.bounds = cache(self._offsets), cache(self._bounds)
-        self.table, self.rim = cache(self._table), cache(self._rim)
+        self.memory: dict[object, object] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return project, (self.hierarchy, self.a, self.b)
@@ -152,12 +167,14 @@ class Projection:
         areas = abs(self._moments[0][:: self.hierarchy.turns, 0])
         return float(np.average(areas, weights=shares))
 
-    def _offsets(self, level: int) -> Floats:
+    @kept
+    def offsets(self, level: int) -> Floats:
         """(states, children, 2): where each child stands, or NaN past the last."""
         table = self.hierarchy[level]
         return np.where(table.slots[..., None] < 0, np.nan, self.to_floats(table.offsets))
 
-    def _bounds(self, level: int) -> Floats:
+    @kept
+    def bounds(self, level: int) -> Floats:
         """(states, 4): a box round each supertile, with room for rounding; NaN if it is empty."""
         if level < 0:
             return np.asarray(self.tile_bounds + _OUTWARD * self.diameter / 32)
@@ -205,7 +222,8 @@ class Projection:
         """How many levels down supertiles are about a seventh of the size."""
         return round(math.log(7, self.growth))
 
-    def _table(self, level: int) -> Table:
+    @kept
+    def table(self, level: int) -> Table:
         """List each state's children for kernels. A member's mark is its slot."""
         source = self.hierarchy[level]
         members = np.zeros(source.slots.shape, NODE)
@@ -213,7 +231,8 @@ class Projection:
         members["state"], members["mark"] = source.states, source.slots
         return Table(members, (source.slots >= 0).sum(1))
 
-    def _rim(self, level: int, state: int) -> Floats:
+    @kept
+    def rim(self, level: int, state: int) -> Floats:
         """(n, 4): boxes that between them hold the whole outline of a supertile."""
         depth = self.fine_depth * 3 // 2
         states, xy = np.array(state), np.zeros(2)

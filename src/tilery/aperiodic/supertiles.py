@@ -1,6 +1,5 @@
 """Supertiles as things to draw: their borders among tiles, and their outlines from afar."""
 
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from tilery._jit import kernel
 from tilery.aperiodic import descent
 from tilery.aperiodic.nodes import Floats, Paths, join, places
 from tilery.aperiodic.patch import Patch
-from tilery.aperiodic.projection import Projection
+from tilery.aperiodic.projection import Projection, kept
 from tilery.aperiodic.stepping import Records, rewrite, steps
 from tilery.errors import LimitError
 
@@ -77,7 +76,7 @@ def supertiles(
     return Supertiles(kinds, outlines, nodes["state"].copy(), places(nodes, frame.plane))
 
 
-@lru_cache(maxsize=64)
+@kept
 def _sides(projection: Projection, level: int, detail: int) -> list[list[Floats]]:
     """By state and side: the points along it, both ends included."""
     rules, table = projection.rules, projection.hierarchy[level]

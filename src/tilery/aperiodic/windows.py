@@ -6,7 +6,6 @@ Every route through the tiling finds candidates, and the window has the last wor
 import math
 from abc import ABC, abstractmethod
 from fractions import Fraction
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,7 +24,7 @@ from tilery.aperiodic.nodes import (
     positions,
     trace,
 )
-from tilery.aperiodic.projection import Projection
+from tilery.aperiodic.projection import Projection, kept
 from tilery.aperiodic.ring import Integers, Surd, sign
 from tilery.errors import InputError, LimitError
 from tilery.model.scene import Box
@@ -166,7 +165,7 @@ class BoxWindow(Window):
         return held
 
 
-@lru_cache(maxsize=16)
+@kept
 def _exact_tables(projection: Projection) -> tuple[Integers, int, Integers, Integers]:
     """Return the scales as a matrix of integers, and their denominator; each pose's vertices in
     grid form; and which of those lie furthest left, down, right and up."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from tilery.errors import InputError, LimitError
-from tilery.formats.files import Target, replacing
+from tilery.formats.files import Target, read_bytes, replacing
 from tilery.model.atlas import Picture, Pixels
 
 MAX_PIXELS = 2**27
@@ -38,6 +38,16 @@ def decode_image(data: bytes, name: object) -> Pixels:
         ) from None
     except Exception:  # Pillow's decoders raise many kinds
         raise InputError(f"{name} is damaged or is not an image; save it again as PNG") from None
+
+
+def read_photo(path: Path) -> Pixels:
+    """Read an image, laid on white, as (height, width, 3) pixels."""
+    from PIL import Image
+
+    picture = Image.fromarray(decode_image(read_bytes(path), path))
+    page = Image.new("RGB", picture.size, "white")
+    page.paste(picture, mask=picture)
+    return np.asarray(page)
 
 
 def folder_of(target: Target) -> Path:

@@ -59,7 +59,7 @@ class WithLook(WithProfile):
 
     def style(self) -> "Style":
         from tilery.aperiodic.draw import Style
-        from tilery.formats.photo import read_photo
+        from tilery.formats.images import read_photo
 
         return Style(
             colouring=self.colouring,
