@@ -12,7 +12,7 @@ import pytest
 import tilery
 
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(tilery.__file__).parents[1])}
-ENDLESS = ["patch", "spectre", "--size", "1e6x1e6", "--max-tiles", "1e12"]
+ENDLESS = ["patch", "spectre", "--size", "1e5x1e6", "--max-tiles", "1e12"]
 
 
 def start(*arguments, room=2 * 10**9):
