@@ -3,6 +3,8 @@
 import copy
 import json
 import pickle
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -12,6 +14,7 @@ import pytest
 import shapely
 
 import tilery
+from tilery.aperiodic import patch as patches
 
 WORLD, BOX = tilery.tiling("spectre"), (0, 0, 9, 9)
 
@@ -106,3 +109,11 @@ def test_a_true_size_is_sent_to_the_right_option(cli):
 
 def test_turtles_are_called_turtles():
     assert {pose.shape for pose in tilery.tiling("turtle").poses} == {"turtle", "mirrored turtle"}
+
+
+def test_two_patches_can_compute_the_same_attribute_at_once(monkeypatch):
+    both, trace = threading.Barrier(2, timeout=30), patches.vertices
+    monkeypatch.setattr(patches, "vertices", lambda *arguments: (both.wait(), trace(*arguments))[1])
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda patch: patch.vertices, [WORLD.patch(BOX), WORLD.patch(BOX)])
+    assert np.array_equal(first, second)

@@ -1,13 +1,24 @@
 """Which tiles, edges and vertices touch, decided by exact position."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilery._jit import helper, kernel
-from tilery.aperiodic import CHUNK_TILES
-from tilery.aperiodic.nodes import NODE, POSITION, Floats, Node, Nodes, positions, scatter
+from tilery.aperiodic.nodes import (
+    NODE,
+    POSITION,
+    Floats,
+    Node,
+    Nodes,
+    Plane,
+    positions,
+    scatter,
+    trace,
+)
 from tilery.errors import InputError, LimitError
 from tilery.model.graph import Graph
 
@@ -16,11 +27,11 @@ if TYPE_CHECKING:
 
 Numbers = NDArray[np.int32]
 
-#: A point on a tile, in doubled grid form, and the share of a full turn that the tile fills there.
-_SPOT = np.dtype([*POSITION, ("share", np.int64)])
-#: A point that tiles have yet to surround: the first spot on it, and the share that they lack.
-_OPEN = np.dtype([("hash", np.uint64), ("first", np.int32), ("lacking", np.int32)])
+#: A *spot* is a vertex or an edge's midpoint on one tile: spot j of tile i has the number i·k + j.
+#: Its share is how much of the full turn round it is known to be filled.
+_SPOT = np.dtype([("row", np.int32), ("column", np.int16), ("share", np.int16)])
 _FULL_TURN = 60
+_BATCH_TILES = 1024
 
 
 def neighbours(patch: "Patch") -> Numbers:
@@ -49,17 +60,26 @@ def vertex_graph(patch: "Patch", straight_vertices: bool) -> Graph:
     optional = (angles == _FULL_TURN // 2) & (not straight_vertices)
     numbers, spots = np.empty_like(first), np.empty(first.size, np.int32)
     count = _number(first, patch.poses, optional, numbers, spots)
+    k = first.shape[1]
     del first
     starts, boundary = np.zeros(count + 2, np.int32), np.zeros(count, bool)
     _connect(numbers, patch.neighbours, starts[2:], np.empty(0, np.int32), boundary)
     ends = np.empty(np.cumsum(starts, out=starts)[-1], np.int32)
     _connect(numbers, patch.neighbours, starts[1:], ends, boundary)
+    del numbers
+    spots, xy = spots[:count].copy(), np.empty((count, 1, 2))
+    one_each = patch.world.projection.outlines.reshape(-1, 1, 2)
+    _trace_spots(patch.nodes, spots, k, one_each, patch.frame.plane, np.empty(1, NODE), xy)
+    exact = partial(_exact_spots, patch.unplaced(slice(None)), spots)
+    return _graph(patch, starts[:-1], ends, patch.view(xy[:, 0]), boundary, exact)
 
-    at = positions(patch.nodes)
-    exact, xy = np.empty((count, 4), np.int64), np.empty((count, 2))
-    _gather(spots[:count], patch.poses, ring.from_grid(at - at[:1]), outlines, exact)
-    patch.vertices.reshape(-1, 2).take(spots[:count], axis=0, out=xy, mode="clip")
-    return _graph(patch, starts[:-1], ends, xy, boundary, exact)
+
+def _exact_spots(patch: "Patch", spots: Numbers) -> NDArray[np.int64]:
+    outlines, at = patch.world.hierarchy.outlines, positions(patch.nodes)
+    rows, columns = np.divmod(spots, outlines.shape[1])
+    exact: NDArray[np.int64] = patch.world.rules.ring.from_grid(at - at[:1]).take(rows, axis=0)
+    exact += outlines[patch.poses[rows], columns]
+    return exact
 
 
 def _check_edges(patch: "Patch") -> None:
@@ -81,7 +101,7 @@ def _graph(
     ends: Numbers,
     xy: Floats,
     boundary: NDArray[np.bool_],
-    exact: NDArray[np.int64] | None = None,
+    exact: Callable[[], NDArray[np.int64]] | None = None,
 ) -> Graph:
     from scipy.sparse import csr_array
 
@@ -93,74 +113,90 @@ def _graph(
 
 
 def _coincident(patch: "Patch", doubled_points: NDArray[np.int64], shares: Any) -> Numbers:
-    """(n, k): for spot j of tile i, which is number i·k + j, the first spot at the same place."""
-    if len(patch) * doubled_points.shape[1] >= 2**30:
+    """(n, k): for each spot, the number of the first at the same place.
+
+    Tiles come in compact runs, so most spots are surrounded within a batch small enough to stay in
+    cache. Only the rest go on to larger batches.
+    """
+    k = doubled_points.shape[1]
+    if len(patch) * k >= 2**30:
         raise LimitError("the patch is too large for a graph; use a smaller window")
     if patch.repeats and len(np.unique(patch.nodes.view(f"V{NODE.itemsize}"))) < len(patch):
-        raise InputError(
-            "some tiles are in this patch twice; select one row for each address first"
-        )
-    spots: Nodes = np.zeros(doubled_points.shape[:-1], _SPOT)
-    positions(spots)[:], spots["share"] = patch.world.rules.ring.to_grid(doubled_points), shares
-    first = np.empty((len(patch), spots.shape[1]), np.int32)
-    size = 1 << int(16 * spots.shape[1] * len(patch) ** 0.5 + 64).bit_length()
-    table, row, held = np.zeros(size, _OPEN), 0, 0
-    while row < len(patch):
-        row, held = _match(patch.nodes, row, spots, table, held, first)
-        if 2 * held > len(table):  # the tiles are scattered, so start again with more room
-            table, row, held = np.zeros(4 * len(table), _OPEN), 0, 0
+        raise InputError("some tiles are in this patch twice; select one row for each address")
+    offsets: Nodes = np.zeros(doubled_points.shape[:-1], POSITION)
+    positions(offsets)[:] = patch.world.rules.ring.to_grid(doubled_points)
+    shares = np.zeros(offsets.shape, np.int16) + np.int16(shares)
+    first = np.empty((len(patch), k), np.int32)
+
+    def merged(spots: Nodes) -> NDArray[np.int64]:
+        table = np.full(2 << len(spots).bit_length(), -1, np.int32)
+        count = _merge(spots, patch.nodes, offsets, table, np.empty(len(spots), np.uint64), first)
+        return spots.view(np.int64)[:count].copy()
+
+    def fresh(start: int) -> Nodes:
+        poses = patch.poses[start : start + _BATCH_TILES]
+        spots: Nodes = np.empty((len(poses), k), _SPOT)
+        spots["row"], spots["column"] = np.arange(start, start + len(poses))[:, None], np.arange(k)
+        spots["share"] = shares.take(poses, axis=0)
+        return spots.ravel()
+
+    left = [merged(fresh(start)) for start in range(0, len(patch), _BATCH_TILES)]
+    while len(left) > 1:
+        groups = (np.concatenate(left[i : i + 16]) for i in range(0, len(left), 16))
+        left = [merged(group.view(_SPOT)) for group in groups]
+    _follow(first.ravel())
     return first
 
 
 @helper
-def _place(tile: Node, spot: Node) -> tuple[int, int, int, int]:
-    x, y = (
-        (2 * tile.xu + spot.xu, 2 * tile.xv + spot.xv),
-        (2 * tile.yu + spot.yu, 2 * tile.yv + spot.yv),
-    )
-    return x[0], x[1], y[0], y[1]
+def _place(spot: Node, tiles: Nodes, offsets: Nodes) -> tuple[int, int, int, int]:
+    tile = tiles[np.uintp(spot.row)]
+    to = offsets[np.uintp(tile.state), np.uintp(spot.column)]
+    return 2 * tile.xu + to.xu, 2 * tile.xv + to.xv, 2 * tile.yu + to.yu, 2 * tile.yv + to.yv
 
 
 @kernel
-def _match(
-    tiles: Nodes, start: int, spots: Nodes, table: NDArray[np.void], held: int, first: Numbers
-) -> tuple[int, int]:
-    """Fill some rows of `first`, or stop if the hash table is half full. Return the next row, and
-    how many points the table then holds.
+def _merge(
+    spots: Nodes,
+    tiles: Nodes,
+    offsets: Nodes,
+    table: Numbers,
+    hashes: NDArray[np.uint64],
+    first: Numbers,
+) -> int:
+    """Merge each spot into the first of `spots` at its place. Move those that are still not
+    surrounded to the front, and count them."""
+    wrap = np.uintp(len(table) - 1)
+    for i in range(len(spots)):
+        spot = spots[i]
+        place = _place(spot, tiles, offsets)
+        hashes[i] = hashed = scatter(*place)
+        at = hashed >> np.uint64(33) & wrap
+        while table[at] >= 0:
+            other = np.uintp(table[at])
+            if hashes[other] == hashed and _place(spots[other], tiles, offsets) == place:
+                spots[other].share += spot.share
+                spot.share = _FULL_TURN
+                break
+            at = at + np.uintp(1) & wrap
+        else:
+            table[at] = i
+        earliest = spots[np.uintp(table[at])]
+        first[np.uintp(spot.row), np.uintp(spot.column)] = (
+            earliest.row * first.shape[1] + earliest.column
+        )
+    count = 0
+    for i in range(len(spots)):
+        spots[count] = spots[i]
+        count += spots[i].share < _FULL_TURN
+    return count
 
-    A point leaves the table once tiles surround it. Tiles come in compact runs, so the table holds
-    only the frontier, and stays in cache however large the patch.
-    """
-    k, wrap = np.uint32(spots.shape[1]), np.uintp(len(table) - 1)
-    one, high = np.uintp(1), np.uint64(33)
-    for i in range(start, len(tiles)):
-        if 2 * held > len(table) or i == start + CHUNK_TILES:
-            return i, held
-        for j in range(k):
-            spot = spots[tiles[i].state, j]
-            place = _place(tiles[i], spot)
-            hashed = scatter(*place)
-            at = hashed >> high & wrap
-            while table[at].lacking:
-                if table[at].hash == hashed:
-                    row, column = divmod(np.uint32(table[at].first), k)
-                    if _place(tiles[row], spots[tiles[row].state, column]) == place:
-                        break
-                at = at + one & wrap
-            entry = table[at]
-            if not entry.lacking:
-                entry.hash, entry.first, entry.lacking = hashed, i * k + j, _FULL_TURN
-                held += 1
-            first[i, j] = entry.first
-            entry.lacking -= spot.share
-            if entry.lacking <= 0:  # close the gap, so that later searches still find their way
-                held, later = held - 1, at + one & wrap
-                while table[later].lacking:
-                    if later - (table[later].hash >> high) & wrap >= later - at & wrap:
-                        table[at], at = table[later], later
-                    later = later + one & wrap
-                table[at].lacking = 0
-    return len(tiles), held
+
+@kernel
+def _follow(first: Numbers) -> None:
+    """Point each spot at the very first, where that of its own batch was merged in turn."""
+    for spot in range(len(first)):
+        first[spot] = first[np.uintp(first[spot])]
 
 
 @kernel
@@ -213,14 +249,18 @@ def _connect(
 
 
 @kernel
-def _gather(
+def _trace_spots(
+    tiles: Nodes,
     spots: Numbers,
-    poses: Numbers,
-    starts: NDArray[np.int64],
-    outlines: NDArray[np.int64],
-    exact: NDArray[np.int64],
+    k: int,
+    vertices: Floats,
+    plane: Plane,
+    scratch: Nodes,
+    out: Floats,
 ) -> None:
+    """Trace each spot as a tile of one vertex, so that it is the float that the patch has."""
     for i in range(len(spots)):
-        row, column = divmod(np.uint32(spots[i]), np.uint32(outlines.shape[1]))
-        for axis in range(4):
-            exact[i, axis] = starts[row, axis] + outlines[poses[row], column, axis]
+        row, column = divmod(np.uint32(spots[i]), np.uint32(k))
+        scratch[0] = tiles[row]
+        scratch[0].state = tiles[row].state * k + column
+        trace(scratch[0], vertices, plane, out, i)

@@ -1,13 +1,14 @@
 """A finite set of tiles, as arrays. Each array is computed when it is first asked for."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilery._jit import kernel
+from tilery._lazy import lazy
 from tilery._parallel import run_shards
 from tilery._values import as_int
 from tilery.aperiodic import CHUNK_TILES
@@ -15,6 +16,7 @@ from tilery.aperiodic.ancestry import MAX_LEVELS, write
 from tilery.aperiodic.frame import Frame
 from tilery.aperiodic.locate import locate
 from tilery.aperiodic.nodes import Floats, Nodes, Paths, places, positions, vertices
+from tilery.aperiodic.ring import Integers
 from tilery.aperiodic.sheet import Similarity
 from tilery.aperiodic.tile import Tile
 from tilery.aperiodic.windows import Window
@@ -62,7 +64,8 @@ class Patch:
         self.board = board
         #: Whether a tile may have several rows.
         self.repeats = repeats
-        self._view = board.view if board else Similarity()
+        #: From the tiling's own coordinates to the patch's.
+        self.view = board.view if board else Similarity()
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -74,7 +77,7 @@ class Patch:
     def __getitem__(self, rows: Any) -> Tile | Self:
         if not isinstance(rows, Integral):
             return self.select(rows)
-        return Tile(self.world, self.paths[rows].tobytes(), self.frame.origin, view=self._view)
+        return Tile(self.world, self.paths[rows].tobytes(), self.frame.origin, view=self.view)
 
     def __iter__(self) -> Iterator[Tile]:
         return map(self.__getitem__, range(len(self)))
@@ -93,31 +96,31 @@ class Patch:
         """Return a run of rows in the tiling's own coordinates, even if they are on a board."""
         return Patch(self.world, self.frame, self.nodes[rows])
 
-    @cached_property
+    @lazy
     def vertices(self) -> Floats:
         """(n, k, 2) floats, from the origin, y up. Tiles that share a vertex have equal floats."""
-        return self._view(vertices(self.nodes, self.world.projection.outlines, self.frame.plane))
+        return self.view(vertices(self.nodes, self.world.projection.outlines, self.frame.plane))
 
-    @cached_property
+    @lazy
     def colours(self) -> NDArray[np.uint8]:
         """(n,) in 0..3, different across every edge. Special Spectres and hats are 3."""
         return self.nodes["mark"].astype(np.uint8)
 
-    @cached_property
+    @lazy
     def poses(self) -> NDArray[np.int32]:
         """(n,): each tile is `world.poses[poses[i]]`, slid to `xy[i]`."""
         return np.ascontiguousarray(self.nodes["state"])
 
-    @cached_property
+    @lazy
     def xy(self) -> Floats:
         """(n, 2): vertex 0 of each tile."""
-        return self._view(places(self.nodes, self.frame.plane))
+        return self.view(places(self.nodes, self.frame.plane))
 
-    @cached_property
+    @lazy
     def centres(self) -> Floats:
         """(n, 2): each tile's centre of mass."""
         centroids = self.world.projection.centroids[:, None]
-        return self._view(vertices(self.nodes, centroids, self.frame.plane)[:, 0])
+        return self.view(vertices(self.nodes, centroids, self.frame.plane)[:, 0])
 
     @property
     def box(self) -> Box:
@@ -131,38 +134,39 @@ class Patch:
             return Box(0, 0, 1, 1)
         return Box(*corners[:, :2].min(0).tolist(), *corners[:, 2:].max(0).tolist())
 
-    @cached_property
+    @lazy
     def kinds(self) -> NDArray[np.str_]:
         """(n,): the letter of each tile's hex, metatile or leading half."""
         return np.array([pose.kind for pose in self.world.poses])[self.poses]
 
-    @cached_property
+    @lazy
     def angles(self) -> NDArray[np.int64]:
         """(n,): degrees anticlockwise from the prototile."""
-        return self._view.angles(np.array([pose.angle for pose in self.world.poses]))[self.poses]
+        return self.view.angles(np.array([pose.angle for pose in self.world.poses]))[self.poses]
 
-    @cached_property
+    @lazy
     def mirrored(self) -> NDArray[np.bool_]:
         """(n,): which are mirror images: some hats, and every Spectre in Loopy's frame."""
-        return np.array([pose.mirrored != self._view.mirrored for pose in self.world.poses])[
+        return np.array([pose.mirrored != self.view.mirrored for pose in self.world.poses])[
             self.poses
         ]
 
-    @cached_property
+    @lazy
     def anchor(self) -> tuple[int, int, int, int]:
         """Vertex 0 of the first tile, exactly: (a, b, c, e) is a + bζ + cζ² + eζ³ from (0, 0)."""
         grid = np.array(self.frame.anchor, object) + positions(self.nodes[:1]).sum(0)
         return tuple(self.world.rules.ring.from_grid(grid).tolist())
 
-    @cached_property
+    @lazy
     def exact(self) -> NDArray[np.int64]:
         """(n, k, 4): every vertex exactly, measured from `anchor`, before Tile(a, b) is applied."""
         at = positions(self.nodes)
-        exact: NDArray[np.int64] = self.world.hierarchy.outlines.take(self.poses, axis=0)
-        exact += self.world.rules.ring.from_grid(at - at[:1])[:, None]
+        outlines = self.world.hierarchy.outlines
+        exact = np.empty((len(self), *outlines.shape[1:]), np.int64)
+        _slide_exactly(outlines, self.poses, self.world.rules.ring.from_grid(at - at[:1]), exact)
         return exact
 
-    @cached_property
+    @lazy
     def paths(self) -> Paths:
         """(n, levels): each tile's slots, found by looking under a point inside it."""
         projection = self.world.projection
@@ -172,7 +176,7 @@ class Patch:
             [*run_shards(lambda xy: locate(xy, self.frame, projection)[1], shards)]
         )
 
-    @cached_property
+    @lazy
     def addresses(self) -> NDArray[np.str_]:
         """(n,): each tile's address, the same in every window of this world."""
         return self.world.ancestry.write_all(self.paths).astype(str)
@@ -191,7 +195,7 @@ class Patch:
             return self.paths[:, above]
         return np.full(len(self), self.world.ancestry.path(above + 1)[above], np.uint8)
 
-    @cached_property
+    @lazy
     def neighbours(self) -> NDArray[np.int32]:
         """(n, k): the row across edge i (vertex i to i + 1), or −1 outside the patch."""
         from tilery.aperiodic.graphs import neighbours
@@ -213,3 +217,12 @@ class Patch:
         from tilery.aperiodic.graphs import vertex_graph
 
         return vertex_graph(self, straight_vertices)
+
+
+@kernel
+def _slide_exactly(outlines: Integers, poses: Integers, starts: Integers, out: Integers) -> None:
+    for i in range(len(out)):
+        pose, (a, b, c, e) = np.uintp(poses[i]), starts[i]
+        for k in range(out.shape[1]):
+            out[i, k, 0], out[i, k, 1] = a + outlines[pose, k, 0], b + outlines[pose, k, 1]
+            out[i, k, 2], out[i, k, 3] = c + outlines[pose, k, 2], e + outlines[pose, k, 3]

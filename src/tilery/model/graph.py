@@ -1,6 +1,8 @@
 """An undirected graph whose nodes have places."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,11 +28,15 @@ class Graph:
     positions: Floats
     #: (n,): 0 inside; for a node on the boundary, the nearest side of the box, as in `SIDES`.
     sides: NDArray[np.uint8]
-    #: For a graph of vertices, (n, 4): each one exactly, from its patch's anchor.
-    exact: NDArray[np.int64] | None = None
+    find_exact: Callable[[], NDArray[np.int64]] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.positions)
+
+    @cached_property
+    def exact(self) -> NDArray[np.int64] | None:
+        """For a graph of vertices, (n, 4): each one exactly, from its patch's anchor."""
+        return self.find_exact() if self.find_exact else None
 
     @property
     def boundary(self) -> NDArray[np.bool_]:
