@@ -118,7 +118,8 @@ def lookups() -> Iterator[Row]:
     took = best(lambda: tiling.patch(square(tiling, 3e5)).addresses, 3)
     yield Row("`patch.addresses`", rate(3e5, took), "", "", None)
     took = best(lambda: tiling.patch(square(tiling, 1e6)).exact, 3)
-    yield Row("`patch.exact`", rate(1e6, took), "", "", None)
+    fill = best(lambda: np.full((10**6, 14, 4), 1))
+    yield Row("`patch.exact`", rate(1e6, took), f"{took / fill:.1f}x filling it", "", None)
     yield Row(
         "`from_loopy`, 14x9",
         duration(best(lambda: tilery.from_loopy("14x9t17:6063300Y"))),
@@ -265,6 +266,17 @@ def streaming() -> Iterator[Row]:
     )
 
 
+def parts() -> Iterator[Row]:
+    for tiles in (1e6, 1e7):
+        with tempfile.TemporaryDirectory() as folder:
+            side, path = square(world(), tiles)[2], Path(folder, "a.parquet")
+            command = ["patch", "spectre", "--size", f"{side}x{side}", "--seed", "random"]
+            took, _ = in_process("-m", "tilery", *command, "-o", str(path))
+            size = sum(part.stat().st_size for part in path.iterdir())
+        job = f"`tilery patch`, {tiles:,.0f} Spectres to Parquet parts"
+        yield Row(job, f"{duration(took)}, {size / tiles:.0f} bytes a tile", "", "", None)
+
+
 def rows() -> Iterator[Row]:
     with threads(1), tempfile.TemporaryDirectory() as folder:
         yield from windows()
@@ -276,6 +288,7 @@ def rows() -> Iterator[Row]:
 
 def long_rows() -> Iterator[Row]:
     with threads(1):
+        yield from parts()
         yield from graphs()
         yield from graphs_beside_hat_amp()
     yield from streaming()

@@ -117,3 +117,9 @@ def test_two_patches_can_compute_the_same_attribute_at_once(monkeypatch):
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(lambda patch: patch.vertices, [WORLD.patch(BOX), WORLD.patch(BOX)])
     assert np.array_equal(first, second)
+
+
+def test_rows_kept_from_a_stream_are_never_written_over():
+    box = 0, 0, 300, 300
+    kept = [chunk.vertices[:, 0] for chunk in WORLD.chunks(box, size=500)]
+    assert np.array_equal(np.concatenate(kept), WORLD.patch(box).xy)

@@ -93,9 +93,11 @@ def stamp(blocks: Nodes, window: Window, frame: Frame, colouring: Colouring) -> 
         _stamp(blocks, members, counts, *tint, held, tiles)
         return tiles[:-1]
 
-    straddling = blocks.compress(blocks["mark"] == PART)
-    straddling["mark"] = WHOLE
-    held = window.holds(stamped(straddling, np.empty(0, bool), 0), frame)
+    held, partial = np.empty(0, bool), blocks["mark"] == PART
+    if partial.any():
+        straddling = blocks.compress(partial)
+        straddling["mark"] = WHOLE
+        held = window.holds(stamped(straddling, held, 0), frame)
     return stamped(blocks, held, len(held) - int(np.count_nonzero(held)))
 
 

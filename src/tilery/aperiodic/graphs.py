@@ -37,19 +37,16 @@ _BATCH_TILES = 1024
 def neighbours(patch: "Patch") -> Numbers:
     outlines = patch.world.hierarchy.outlines
     first = _coincident(patch, outlines + np.roll(outlines, -1, axis=1), _FULL_TURN // 2)
-    across = np.full(first.shape, -1, np.int32)
-    _pair(first.ravel(), first.shape[1], across.ravel())
-    return across
+    _pair(first.ravel(), first.shape[1])
+    return first
 
 
 def tile_graph(patch: "Patch") -> Graph:
     _check_edges(patch)
-    across = patch.neighbours
-    # Two tiles share one run of edges, so its first edge stands for them.
-    fresh = (across != np.roll(across, 1, axis=1)) & (across >= 0)
-    starts = np.zeros(len(patch) + 1, np.int32)
-    np.cumsum(fresh.sum(1, dtype=np.int32), out=starts[1:])
-    return _graph(patch, starts, across[fresh], patch.centres, across.min(1) < 0)
+    starts, boundary = np.zeros(len(patch) + 1, np.int32), np.zeros(len(patch), bool)
+    ends = np.empty(patch.neighbours.size, np.int32)
+    _list_neighbours(patch.neighbours, starts, ends, boundary)
+    return _graph(patch, starts, ends[: starts[-1]], patch.centres, boundary)
 
 
 def vertex_graph(patch: "Patch", straight_vertices: bool) -> Graph:
@@ -200,11 +197,31 @@ def _follow(first: Numbers) -> None:
 
 
 @kernel
-def _pair(first: Numbers, k: int, across: Numbers) -> None:
+def _pair(first: Numbers, k: int) -> None:
+    """Replace each edge's first spot by the row across that edge, or by −1."""
     for spot in range(len(first)):
-        if first[spot] != spot:
-            across[spot] = np.uint32(first[spot]) // np.uint32(k)
-            across[first[spot]] = np.uint32(spot) // np.uint32(k)
+        other, first[spot] = first[spot], -1
+        if other != spot:
+            first[spot], first[other] = (
+                np.uint32(other) // np.uint32(k),
+                np.uint32(spot) // np.uint32(k),
+            )
+
+
+@kernel
+def _list_neighbours(
+    across: Numbers, starts: Numbers, ends: Numbers, boundary: NDArray[np.bool_]
+) -> None:
+    """Two tiles share one run of edges, so its first edge stands for them."""
+    count = 0
+    for i in range(len(across)):
+        last = across[i, -1]
+        for j in range(across.shape[1]):
+            ends[count] = row = across[i, j]
+            count += (row != last) & (row >= 0)
+            boundary[i] |= row < 0
+            last = row
+        starts[i + 1] = count
 
 
 @kernel

@@ -8,7 +8,7 @@ all of them. So each axis's two scales are rounded once, to whole *quanta*. A co
 exact number of quanta, whichever way it is summed, and is rounded only in the last addition.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,9 +104,11 @@ def _trace_all(tiles: Nodes, outlines: Floats, plane: Plane, out: Floats) -> Non
         trace(tiles[row], outlines, plane, out, row)
 
 
-def vertices(tiles: Nodes, outlines: Floats, plane: Plane) -> Floats:
+def vertices(
+    tiles: Nodes, outlines: Floats, plane: Plane, empty: Callable[[Any], Floats] = np.empty
+) -> Floats:
     """(n, k, 2): each tile's outline, slid to where it stands."""
-    out = np.empty((len(tiles), *outlines.shape[1:]))
+    out = empty((len(tiles), *outlines.shape[1:]))
     if len(tiles) <= _SHARD:
         _trace_all(tiles, outlines, plane, out)
     else:

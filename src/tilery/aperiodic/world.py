@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tilery._parallel import run_shards
+from tilery._recycle import Recycler
 from tilery._values import (
     DEFAULT_SEED,
     as_choice,
@@ -28,7 +29,7 @@ from tilery.aperiodic.families import FAMILIES
 from tilery.aperiodic.frame import Frame, find_frame
 from tilery.aperiodic.hierarchy import hierarchy
 from tilery.aperiodic.locate import locate
-from tilery.aperiodic.nodes import Floats, Nodes, join, positions
+from tilery.aperiodic.nodes import Floats, Nodes, join, positions, vertices
 from tilery.aperiodic.patch import Patch
 from tilery.aperiodic.projection import Origin, Pose, project
 from tilery.aperiodic.ring import Surd
@@ -272,8 +273,15 @@ class World(Generic[P]):
     ) -> Iterator[P]:
         """Yield a window's chunks, none empty, each with its attribute `ready` already computed."""
 
+        recycler = Recycler()
+
         def finish(nodes: Nodes) -> P:
-            getattr(chunk := self._patch_type(self, frame, nodes), ready)
+            chunk = self._patch_type(self, frame, nodes)
+            if ready == "vertices":
+                chunk.vertices = vertices(
+                    nodes, self.projection.outlines, frame.plane, recycler.empty
+                )
+            getattr(chunk, ready)
             return chunk
 
         if method == "bulk":

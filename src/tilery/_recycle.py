@@ -1,0 +1,37 @@
+"""Memory for a stream of large arrays, used again once its reader has let each one go.
+
+The allocator would hand each freed array back to the system, and fresh pages cost a quarter of the
+time of filling them, and more when two threads ask at once.
+"""
+
+import math
+import weakref
+from collections import deque
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Recycler:
+    """
+    >>> recycler = Recycler()
+    >>> row = recycler.empty((2, 3))[1]
+    >>> bool(np.shares_memory(row, recycler.empty((2, 3))))  # a view keeps its memory its own
+    False
+    """
+
+    def __init__(self) -> None:
+        self._spare: deque[NDArray[np.float64]] = deque(maxlen=8)
+
+    def empty(self, shape: tuple[int, ...]) -> NDArray[np.float64]:
+        size = math.prod(shape)
+        try:
+            memory = self._spare.pop()
+        except IndexError:
+            memory = np.empty(0)
+        if not size <= len(memory) <= 2 * size:
+            memory = np.empty(size + size // 16)
+        # Every view of `owner` refers to it, because what lies under it is not an array.
+        owner = np.frombuffer(memory.data, count=size)
+        weakref.finalize(owner, self._spare.append, memory).atexit = False
+        return owner.reshape(shape)
