@@ -1,6 +1,7 @@
 """Spectre, hat and Penrose tilings. Each run draws new seeds."""
 
 import io
+import os
 import random
 import tempfile
 from collections.abc import Iterator
@@ -212,14 +213,17 @@ def commands(folder: Path) -> Iterator[Row]:
 def graphs() -> Iterator[Row]:
     tiling = world("hat")
     for name in ("vertex_graph", "tile_graph"):
-        usual, tenfold = (
-            best(lambda: getattr(tiling.patch(square(tiling, n)), name)(), 2)  # noqa: B023
-            for n in (1e6, 1e7)
-        )
+        times = []
+        for tiles in (1e6, 1e7):
+            before = os.times().user
+            took = best(lambda: getattr(tiling.patch(square(tiling, tiles)), name)(), 2)  # noqa: B023
+            times.append((took, os.times().user - before))
+        (usual, tenfold), (usual_work, tenfold_work) = zip(*times, strict=True)
         yield Row(
             f"`{name}`, 10⁷ hats",
             duration(tenfold),
-            f"{tenfold / usual:.1f}x the time of 10⁶",
+            f"{tenfold / usual:.1f}x the time of 10⁶; "
+            f"{tenfold_work / usual_work:.1f}x leaving out the system's time",
             "12x",
             tenfold <= 12 * usual,
         )

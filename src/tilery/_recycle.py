@@ -7,9 +7,10 @@ time of filling them, and more when two threads ask at once.
 import math
 import weakref
 from collections import deque
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 
 class Recycler:
@@ -21,17 +22,17 @@ class Recycler:
     """
 
     def __init__(self) -> None:
-        self._spare: deque[NDArray[np.float64]] = deque(maxlen=8)
+        self._spare: deque[NDArray[np.uint8]] = deque(maxlen=8)
 
-    def empty(self, shape: tuple[int, ...]) -> NDArray[np.float64]:
-        size = math.prod(shape)
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
+        size = math.prod(shape) * np.dtype(dtype).itemsize
         try:
             memory = self._spare.pop()
         except IndexError:
-            memory = np.empty(0)
+            memory = np.empty(0, np.uint8)
         if not size <= len(memory) <= 2 * size:
-            memory = np.empty(size + size // 16)
+            memory = np.empty(size + size // 16, np.uint8)
         # Every view of `owner` refers to it, because what lies under it is not an array.
-        owner = np.frombuffer(memory.data, count=size)
+        owner = np.frombuffer(memory.data[:size], dtype)
         weakref.finalize(owner, self._spare.append, memory).atexit = False
         return owner.reshape(shape)

@@ -3,7 +3,7 @@
 A *block* is a supertile of a hundred tiles or so, whose tiles and colours are tabled once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,14 +82,20 @@ def branches(window: Window, frame: Frame, tiles: float) -> list[Branch]:
     return [(level, nodes[start : start + size]) for start in range(0, len(nodes), size)]
 
 
-def stamp(blocks: Nodes, window: Window, frame: Frame, colouring: Colouring) -> Nodes:
+def stamp(
+    blocks: Nodes,
+    window: Window,
+    frame: Frame,
+    colouring: Colouring,
+    empty: Callable[..., Nodes] = np.empty,
+) -> Nodes:
     """Return the tiles of `blocks` that the window holds."""
     members, counts = _blocks(window.projection, colouring)
     tint = colouring.weights, colouring.shift(frame.anchor)
 
-    def stamped(blocks: Nodes, held: Mask, dropped: int) -> Nodes:
+    def stamped(blocks: Nodes, held: Mask, dropped: int, empty: Callable[..., Nodes]) -> Nodes:
         # One row to spare, since a dropped tile is written and then overwritten.
-        tiles = np.empty(counts[blocks["state"]].sum() - dropped + 1, NODE)
+        tiles = empty((counts[blocks["state"]].sum() - dropped + 1,), NODE)
         _stamp(blocks, members, counts, *tint, held, tiles)
         return tiles[:-1]
 
@@ -97,8 +103,8 @@ def stamp(blocks: Nodes, window: Window, frame: Frame, colouring: Colouring) -> 
     if partial.any():
         straddling = blocks.compress(partial)
         straddling["mark"] = WHOLE
-        held = window.holds(stamped(straddling, held, 0), frame)
-    return stamped(blocks, held, len(held) - int(np.count_nonzero(held)))
+        held = window.holds(stamped(straddling, held, 0, np.empty), frame)
+    return stamped(blocks, held, len(held) - int(np.count_nonzero(held)), empty)
 
 
 @kept

@@ -285,7 +285,13 @@ class World(Generic[P]):
             return chunk
 
         if method == "bulk":
-            stamp = partial(descent.stamp, window=window, frame=frame, colouring=self.colouring)
+            stamp = partial(
+                descent.stamp,
+                window=window,
+                frame=frame,
+                colouring=self.colouring,
+                empty=Recycler().empty,
+            )
             shards = descent.shards(window, frame, size, within)
             return filter(len, run_shards(lambda blocks: finish(stamp(blocks)), shards))
         from tilery.aperiodic.flood import flood
