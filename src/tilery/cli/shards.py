@@ -76,6 +76,6 @@ def spread(
             return directly(executor)
         made = make_parts(recipe, parts, executor, shard or "1/1")
     if shard:
-        words = f"{made:,} parts made; when all are, run: tilery merge {parts}"
+        words = f"Parts made: {made:,}. After every shard, run: tilery merge {parts}"
         return finish(Result(recipe, {}, lambda: {"parts_made": made}, lambda _: [words]), [])
     return finish(merge([parts]), outputs)
