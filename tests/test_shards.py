@@ -193,3 +193,10 @@ def test_a_cluster_survives_an_interrupted_run_and_a_killed_worker(cli, cluster,
 def test_palago_needs_no_folder_on_a_cluster(cli, cluster, job):
     job = ["palago", job, "12"]
     assert cli(*job, "--scheduler", cluster[0]).stdout == cli(*job).stdout
+
+
+def test_a_job_in_parts_never_writes_over_its_input(cli):
+    Path("room.csv").write_text(corners := "0,0\n30,0\n0,20\n")
+    job = ["patch", "spectre", "--region", "room.csv", "--parts", "parts", "-o", "room.csv"]
+    assert "is an input" in cli(*job, status=2).stderr
+    assert Path("room.csv").read_text() == corners

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -78,4 +79,5 @@ def spread(
     if shard:
         words = f"Parts made: {made:,}. After every shard, run: tilery merge {parts}"
         return finish(Result(recipe, {}, lambda: {"parts_made": made}, lambda _: [words]), [])
-    return finish(merge([parts]), outputs)
+    result = merge([parts])  # whose recipe, read from the parts, no longer knows its files
+    return finish(replace(result, inputs=(*result.inputs, *recipe.inputs)), outputs)
