@@ -195,6 +195,7 @@ class Projection:
         """Return how far the largest supertile of `level` reaches, along either axis."""
         return float(np.nanmax(abs(self.bounds(level))))
 
+    @kept
     def tiles_in(self, level: int) -> float:
         """Return the mean number of tiles in a supertile of `level`."""
         counts = np.ones(len(self.rules.prototiles))

@@ -52,6 +52,11 @@ class Supertiles(NamedTuple):
     xy: Floats
 
 
+def highest_level(projection: Projection) -> int:
+    """Return the highest level that `supertiles` can draw."""
+    return projection.top - 2 * projection.fine_depth - 1
+
+
 def supertiles(
     world: "World[Any]", region: "Region", level: int, origin: "Place" = (0, 0), detail: int = 1
 ) -> Supertiles:
@@ -61,10 +66,8 @@ def supertiles(
     """
     projection = world.projection
     window, frame = world.view(region, origin, "overlap")
-    if not 0 <= level < projection.top - 2 * projection.fine_depth:
-        raise LimitError(
-            f"the level must be from 0 to {projection.top - 2 * projection.fine_depth - 1}"
-        )
+    if not 0 <= level <= highest_level(projection):
+        raise LimitError(f"the level must be from 0 to {highest_level(projection)}")
     if window.estimate() > MAX_SUPERTILES * projection.tiles_in(level):
         raise LimitError(f"the window holds over {MAX_SUPERTILES:,} supertiles; use a higher level")
     if frame.level <= level:

@@ -11,7 +11,7 @@ from tilery._values import as_float, as_parts
 from tilery.aperiodic.edges import Edges
 from tilery.aperiodic.fills import spread
 from tilery.aperiodic.projection import Projection
-from tilery.aperiodic.supertiles import supertiles
+from tilery.aperiodic.supertiles import highest_level, supertiles
 from tilery.aperiodic.tile import Tile
 from tilery.aperiodic.world import World
 from tilery.errors import InputError
@@ -40,7 +40,7 @@ def window(job: Job) -> dict[str, object]:
     across, up = margin * box.width, margin * box.height
     page = Box(box.x0 - across, box.y0 - up, box.x1 + across, box.y1 + up)
     level, edges = None, (float(projection.a), float(projection.b))
-    highest = projection.top - 2 * projection.fine_depth - _rise(projection) - 1
+    highest = highest_level(projection) - _rise(projection)
     if tiles <= MAX_TILES and tile_pixels >= _LEAST_TILE_PIXELS:
         legible = recipe.labels and tile_pixels >= _LEAST_LABELLED_PIXELS
         near = replace(recipe, box=page, pixels=None, labels=legible, method="bulk")

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from tilery._values import brief
 from tilery.errors import InputError, LimitError
 from tilery.formats.files import read_bytes
-from tilery.formats.images import IMAGES, decode_image
+from tilery.formats.images import IMAGES, read_image
 from tilery.model.colour import hex_colour
 
 MAX_CELLS = 2**27
@@ -121,11 +121,6 @@ def plain_label(text: str) -> str:
         if (value := float(number.replace(",", "."))).is_integer():
             return str(int(value))
     return "" if text == "nan" else text
-
-
-def read_image(path: Path) -> NDArray[np.uint8]:
-    """Read a picture, the right way up, as an (h, w, 4) array of RGBA."""
-    return decode_image(read_bytes(path), path)
 
 
 def _read_array(path: Path) -> NDArray[Any]:

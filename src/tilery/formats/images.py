@@ -40,11 +40,16 @@ def decode_image(data: bytes, name: object) -> Pixels:
         raise InputError(f"{name} is damaged or is not an image; save it again as PNG") from None
 
 
+def read_image(path: Path) -> Pixels:
+    """Read a picture, the right way up, as an (h, w, 4) array of RGBA."""
+    return decode_image(read_bytes(path), path)
+
+
 def read_photo(path: Path) -> Pixels:
     """Read an image, laid on white, as (height, width, 3) pixels."""
     from PIL import Image
 
-    picture = Image.fromarray(decode_image(read_bytes(path), path))
+    picture = Image.fromarray(read_image(path))
     page = Image.new("RGB", picture.size, "white")
     page.paste(picture, mask=picture)
     return np.asarray(page)

@@ -1,17 +1,16 @@
 """`tilery diagram`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module
 
 from tilery.aperiodic.diagrams import DIAGRAMS
-from tilery.model.colour import as_colour
-from tilery.model.page import Pixels, fitted
-from tilery.recipes.base import Recipe, Result
-from tilery.recipes.options import COLOUR, PIXELS, REQUIRED, choice, option, seed_option
+from tilery.recipes.base import Result
+from tilery.recipes.options import REQUIRED, choice, option, seed_option
+from tilery.recipes.picture import WithPicture
 
 
 @dataclass(frozen=True, kw_only=True)
-class DiagramRecipe(Recipe):
+class DiagramRecipe(WithPicture):
     """Draw a picture that explains the Spectre tiling."""
 
     kind = "diagram"
@@ -19,13 +18,11 @@ class DiagramRecipe(Recipe):
 
     name: str = option(choice(DIAGRAMS), REQUIRED, f"{', '.join(DIAGRAMS)}.", positional=True)
     seed: int = seed_option()
-    background: str = option(COLOUR, "white", "The colour of the page, or none.")
-    pixels: Pixels = option(PIXELS, None, "The size of a bitmap.  [default: 1600 at its longest]")
 
     def run(self) -> Result:
         module, function = DIAGRAMS[self.name]
         drawn = getattr(import_module(f"tilery.aperiodic.diagrams.{module}"), function)(self.seed)
-        scene = fitted(replace(drawn, background=as_colour(self.background)), self.pixels)
+        scene = self.on_page(drawn)
         report = {"diagram": self.name, "title": scene.title}
         return Result(self, {"scene": lambda: scene}, lambda: report, lambda _: [scene.title])
 

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 from tilery._values import as_int
 from tilery.aperiodic import COLOURINGS
 from tilery.model.colour import DEFAULT_PALETTE, INK, PALETTES, as_colour, hex_colour
-from tilery.model.page import Pixels
 from tilery.recipes.options import (
     COLOUR,
     FILE,
     FLAG,
     PALETTE,
-    PIXELS,
     Source,
     Type,
     choice,
@@ -22,6 +20,7 @@ from tilery.recipes.options import (
     number,
     option,
 )
+from tilery.recipes.picture import WithPicture
 from tilery.recipes.tiling import WithProfile
 
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ def _read_levels(value: object, name: str) -> tuple[int, ...]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WithLook(WithProfile):
+class WithLook(WithPicture, WithProfile):
     colouring: str = option(
         choice(COLOURINGS), "proper", "What to colour by. In a proper one, no neighbours match."
     )
@@ -48,14 +47,12 @@ class WithLook(WithProfile):
     image: Source | None = option(FILE, None, "Colour each tile by this picture under it.")
     outline: str = option(COLOUR, hex_colour(INK), "The colour of the edges, or none.")
     outline_width: float | None = option(number(0, 10), None, "Their width, in tile edges.")
-    background: str = option(COLOUR, "white", "The colour of the page, or none.")
     supertiles: tuple[int, ...] | None = option(
         Type("LEVELS", _read_levels), None, "Outline these levels; 0 is hexes or metatiles."
     )
     kites: bool = option(FLAG, False, "Show the kite grid under hats or turtles.")
     arcs: bool = option(FLAG, False, "Show Penrose's matching arcs.")
     labels: bool = option(FLAG, False, "Write each tile's address on it.")
-    pixels: Pixels = option(PIXELS, None, "The size of a bitmap.  [default: 1600 at its longest]")
 
     def style(self) -> "Style":
         from tilery.aperiodic.draw import Style

@@ -121,7 +121,8 @@ def merge(folders: Sequence[Path]) -> Result:
 
 def _job(stored: str) -> str:
     fields = json.loads(stored) | {"max_tiles": None}  # a limit does not change the result
-    return hashlib.sha256(json.dumps([SPLIT_VERSION, fields]).encode()).hexdigest()[:16]
+    identity = json.dumps([SPLIT_VERSION, fields], sort_keys=True)
+    return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,6 @@ from tilery.fabrication.sheet import Sheet, parts_sheet, shared_sheet
 from tilery.fabrication.sizes import physical
 from tilery.model.lengths import show_length
 from tilery.recipes.base import Result
-from tilery.recipes.fabrication.picture import WithPicture
 from tilery.recipes.fabrication.reports import (
     counted,
     describe_region,
@@ -20,6 +19,7 @@ from tilery.recipes.fabrication.reports import (
 )
 from tilery.recipes.fabrication.tiles import WithAnyTiles
 from tilery.recipes.options import COLOUR, FLAG, choice, option
+from tilery.recipes.picture import WithPicture
 from tilery.recipes.regions import GAP
 
 

@@ -18,7 +18,6 @@ from tilery.model.lengths import show_area
 from tilery.model.scene import Scene
 from tilery.model.table import Table
 from tilery.recipes.base import Result
-from tilery.recipes.fabrication.picture import WithPicture
 from tilery.recipes.fabrication.reports import (
     counted,
     describe_region,
@@ -27,6 +26,7 @@ from tilery.recipes.fabrication.reports import (
 )
 from tilery.recipes.fabrication.tiles import WithTiles
 from tilery.recipes.options import PALETTE, Type, choice, number, option
+from tilery.recipes.picture import WithPicture
 from tilery.recipes.regions import GAP
 
 

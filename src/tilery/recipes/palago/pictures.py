@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tilery.model.colour import as_colour, as_palette
-from tilery.model.page import fitted
+from tilery.model.colour import as_palette
 from tilery.model.scene import Scene
 from tilery.model.table import Table
 from tilery.palago import draw
@@ -15,11 +14,9 @@ from tilery.palago.board import Board, tile_rows
 from tilery.palago.creature import NOTATIONS, Creature
 from tilery.palago.growth import MAX_SIZE
 from tilery.palago.listing import MAX_ZOO, zoo
-from tilery.recipes.base import Recipe, Result
+from tilery.recipes.base import Result
 from tilery.recipes.options import (
-    COLOUR,
     PALETTE,
-    PIXELS,
     REQUIRED,
     TEXT,
     Type,
@@ -28,6 +25,7 @@ from tilery.recipes.options import (
     option,
     seed_option,
 )
+from tilery.recipes.picture import WithPicture
 
 Report = Mapping[str, Any]
 BOARD = Type("TILES", lambda value, name: value if isinstance(value, Board) else Board(value))
@@ -47,12 +45,10 @@ def notations(creature: Creature) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Drawn(Recipe):
+class Drawn(WithPicture):
     """A job with a picture."""
 
     palette: tuple[str, ...] = option(PALETTE, draw.PALETTE, "The two colours of the tiles.")
-    background: str = option(COLOUR, "white", "The colour of the page, or none.")
-    pixels: int | tuple[int, int] | None = option(PIXELS, None, "The size of a bitmap.")
 
     def result(
         self,
@@ -62,15 +58,12 @@ class Drawn(Recipe):
         **views: Callable[[], object],
     ) -> Result:
         views = {
-            "scene": lambda: self._framed(picture(as_palette(self.palette))),
+            "scene": lambda: self.on_page(picture(as_palette(self.palette))),
             "document": report,
             "lines": lambda: describe(report()),
             **views,
         }
         return Result(self, views, report, describe)
-
-    def _framed(self, scene: Scene) -> Scene:
-        return fitted(replace(scene, background=as_colour(self.background)), self.pixels)
 
 
 @dataclass(frozen=True, kw_only=True)

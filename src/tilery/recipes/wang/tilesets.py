@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tilery._values import brief
-from tilery.formats.grids import read_image
+from tilery.formats.images import read_image
 from tilery.model.scene import Scene
 from tilery.model.tilemap import TileMap, art_of
 from tilery.model.tileset import TileSet
