@@ -44,11 +44,19 @@ _ROUTE_DEPTH = 10**6
 
 #: An arrow's position, heading and Wang colour.
 _Arrow = tuple[complex, complex, int]
+#: The sides of each strand of a tile. There are few, however many colours, so areas are kept.
+_Layout = tuple[int, ...]
 
 
 class Strand(NamedTuple):
     sides: int
     colour: int
+
+
+class _Paving(NamedTuple):
+    whole: Area
+    inner: Area
+    shadow: "Area | None"
 
 
 def _strands(scheme: Scheme, tile: int) -> list[Strand]:
@@ -63,6 +71,10 @@ def _strands(scheme: Scheme, tile: int) -> list[Strand]:
     ]
     # The strand with most sides is on top. Ties keep their order, in which the north comes first.
     return sorted(strands, key=lambda strand: -strand.sides.bit_count())
+
+
+def _layout(strands: list[Strand]) -> _Layout:
+    return tuple(strand.sides for strand in strands)
 
 
 def _listed(sides: int) -> list[int]:
@@ -106,37 +118,61 @@ def _corridor(sides: int, alone: bool = True) -> Area:
     return rounded(corridor, 0.2, 0.03)
 
 
+@cache
+def _paving(layout: _Layout, shape: Callable[[int, bool], Area], rim: float) -> list[_Paving]:
+    """Pave each strand, leaving out what lies under an earlier one."""
+    areas, above = [], polygon([])
+    for sides in layout:
+        whole = shape(sides, len(layout) == 1)
+        inner = grown(whole, -rim) - above
+        # Only a straight strand can pass under another, which casts a shadow on it.
+        shadow = inner & grown(above, 0.075) if sides in (_VERTICAL, _HORIZONTAL) else None
+        areas.append(_Paving(whole - above, inner, shadow))
+        above |= whole
+    return areas
+
+
 def _paved(
     strands: list[Strand],
     shape: Callable[[int, bool], Area],
     rim: float,
     inks: Callable[[int], tuple[Colour, Colour]],
 ) -> Iterator[Paint]:
-    """Draw each strand's outline and surface, leaving out what lies under an earlier one."""
-    above = polygon([])
-    for sides, colour in strands:
-        whole, (edging, surface) = shape(sides, len(strands) == 1), inks(colour)
-        inner = grown(whole, -rim) - above
-        yield Paint(2, whole - above, edging)
+    paving = _paving(_layout(strands), shape, rim)
+    for strand, (whole, inner, shadow) in zip(strands, paving, strict=True):
+        edging, surface = inks(strand.colour)
+        yield Paint(2, whole, edging)
         yield Paint(3, inner, surface)
-        if sides in (_VERTICAL, _HORIZONTAL):
-            # Only a straight strand can pass under another, which casts this shadow on it.
-            yield Paint(4, inner & grown(above, 0.075), mix(surface, edging, 0.4))
-        above |= whole
+        if shadow is not None:
+            yield Paint(4, shadow, mix(surface, edging, 0.4))
+
+
+@cache
+def _verge(layout: _Layout) -> Area:
+    return grown(union(_road(sides, len(layout) == 1) for sides in layout), 0.06)
+
+
+@cache
+def _rails(layout: _Layout) -> list[Area]:
+    """Give the lines along the middle of each road, less what lies under an earlier one."""
+    areas, above = [], polygon([])
+    for sides in layout:
+        road = _road(sides, len(layout) == 1)
+        pairs = [1 << a | 1 << b for a, b in combinations(_listed(sides), 2)]
+        rails = union(map(_centre_line, pairs or [sides])) & grown(road, -0.15)
+        areas.append(grown(rails, 0.022) - grown(above, 0.075))
+        above |= road
+    return areas
 
 
 def path(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
     """Roads: sides of one colour join, and colour 0 has none."""
     strands = _strands(scheme, tile)
-    roads = [_road(sides, len(strands) == 1) for sides, _ in strands]
-    yield Paint(1, grown(union(roads), 0.06), mix(inks.of(0), darker(inks.of(2), 0.4), 0.14))
+    layout = _layout(strands)
+    yield Paint(1, _verge(layout), mix(inks.of(0), darker(inks.of(2), 0.4), 0.14))
     yield from _paved(strands, _road, 0.04, lambda c: (darker(inks.of(c), 0.68), inks.of(c)))
-    above = polygon([])
-    for (sides, colour), road in zip(strands, roads, strict=True):
-        pairs = [1 << a | 1 << b for a, b in combinations(_listed(sides), 2)]
-        rails = union(map(_centre_line, pairs or [sides])) & grown(road, -0.15)
-        yield Paint(5, grown(rails, 0.022) - grown(above, 0.075), lighter(inks.of(colour), 0.7))
-        above |= road
+    for strand, rails in zip(strands, _rails(layout), strict=True):
+        yield Paint(5, rails, lighter(inks.of(strand.colour), 0.7))
 
 
 def walls(scheme: Scheme, tile: int, inks: Inks) -> Iterator[Paint]:
