@@ -8,6 +8,7 @@ import pytest
 import shapely
 
 import tilery
+from tests.tilings.overlay import areas_within
 
 STARTS = [
     *((family, start, 5) for family in ("p2", "p3") for start in ("sun", "star")),
@@ -68,7 +69,7 @@ def test_a_saved_selection_says_that_it_has_no_recipe(cli):
 def test_a_named_start_is_symmetric_about_the_origin(family, start, fold):
     world, box = tilery.tiling(family, start=start), (-20, -20, 20, 20)
     patch = world.patch(box)
-    assert shapely.area(patch.polygons & shapely.box(*box)).sum() == pytest.approx(1600)
+    assert areas_within(patch.polygons, shapely.box(*box)).sum() == pytest.approx(1600)
     z = patch.centres @ [1, 1j]
     near = z[abs(z) < 19]
     images = [near * np.exp(2j * np.pi / fold)] if fold > 1 else [near.conj(), -near.conj()]

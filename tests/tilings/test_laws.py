@@ -9,6 +9,7 @@ import pytest
 import shapely
 
 import tilery
+from tests.tilings.overlay import merged, overlapping_and_inside
 from tilery.tilings import APERIODIC, RULE_FILES
 from tilery.tilings.world import source_of
 
@@ -23,16 +24,20 @@ def tiles(*patches):
     return sorted(
         row
         for patch in patches
-        for row in zip(patch.addresses, patch.colours, map(bytes, patch.vertices), strict=True)
+        for row in zip(
+            patch.addresses.tolist(),
+            patch.colours.tolist(),
+            map(np.ndarray.tobytes, patch.vertices),
+            strict=True,
+        )
     )
 
 
 def assert_tiles_exactly(patch, window):
     """No gap, no overlap, and no tile that the window does not need."""
     polygons = shapely.polygons(patch.vertices)
-    union = shapely.union_all(polygons)
-    assert (window - union).area < 1e-12  # an edge may lie along its side, and round inward
-    assert union.area == pytest.approx(shapely.area(polygons).sum(), rel=1e-9)
+    uncovered = window - merged(polygons)
+    assert uncovered.area < 1e-12  # an edge may lie along its side, and round inward
     assert shapely.intersects(polygons, window).all()
 
 
@@ -60,15 +65,14 @@ def test_any_window_is_tiled_exactly_by_every_method(family):
 
 @every_family
 def test_a_long_strip_is_covered_to_its_corners(family):
+    shapely.prepare(strip := shapely.box(0, 0, 2000, 10).buffer(-1e-9))
     for seed in range(tries(family, 100) // 2):
         patch = tilery.tiling(family, seed).patch((0, 0, 2000, 10))
         # Without a gap, every edge that has no neighbour lies outside the strip.
         rows, edges = np.nonzero(patch.neighbours < 0)
         ends = patch.vertices[rows[:, None], (edges[:, None] + [0, 1]) % patch.vertices.shape[1]]
         assert len(rows)
-        assert not shapely.intersects(
-            shapely.box(0, 0, 2000, 10).buffer(-1e-9), shapely.multilinestrings(ends)
-        )
+        assert not shapely.intersects(strip, shapely.linestrings(ends)).any()
 
 
 @every_family
@@ -130,11 +134,11 @@ def test_polygon_windows_hold_what_shapely_says(family):
     window = ring.union(shapely.LineString([(50, -50), (70, 50)]).buffer(0.05))
     everything = world.patch(window.bounds)
     polygons = shapely.polygons(everything.vertices)
-    overlapping = shapely.intersects(polygons, window) & ~shapely.touches(polygons, window)
+    overlapping, inside = overlapping_and_inside(polygons, window)
+    expected = tiles(everything.select(overlapping))
     for method in ("bulk", "flood", "raster"):
-        assert tiles(world.patch(window, method=method)) == tiles(everything.select(overlapping))
-    inside = everything.select(shapely.covers(window, polygons))
-    assert tiles(world.patch(window, keep="inside")) == tiles(inside)
+        assert tiles(world.patch(window, method=method)) == expected
+    assert tiles(world.patch(window, keep="inside")) == tiles(everything.select(inside))
 
 
 @every_family

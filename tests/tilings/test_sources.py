@@ -10,9 +10,11 @@ import pytest
 import shapely
 
 import tilery
+from tests.tilings.overlay import areas_within, merged, overlapping_and_inside
 from tilery.tilings import FAMILIES, PERIODIC
 
-every_family = pytest.mark.parametrize("family", FAMILIES)
+#: The scope runs all the tests of one family together, while its tables are still cached.
+every_family = pytest.mark.parametrize("family", FAMILIES, scope="module")
 periodic = pytest.mark.parametrize("family", PERIODIC)
 #: Whole jobs are slow, and need not be run on every repeat.
 floors = pytest.mark.parametrize(
@@ -23,7 +25,7 @@ BOX = (-13, -9, 17, 11)
 
 
 def placed(patch):
-    return sorted(zip(map(bytes, patch.vertices), patch.colours.tolist(), strict=True))
+    return sorted(zip(map(np.ndarray.tobytes, patch.vertices), patch.colours.tolist(), strict=True))
 
 
 @every_family
@@ -33,9 +35,9 @@ def placed(patch):
 )
 def test_a_window_is_covered_once_by_tiles_that_all_reach_into_it(family, origin, window):
     patch = tilery.tiling(family).patch(window.bounds, origin=origin)
-    shares = shapely.area(shapely.intersection(patch.polygons, window))
+    shares = areas_within(patch.polygons, window)
     assert shares.sum() == pytest.approx(window.area)
-    assert shapely.union_all(patch.polygons).covers(window)
+    assert merged(patch.polygons).covers(window)
     assert shares.min() > 0
 
 
@@ -44,9 +46,8 @@ def test_a_polygon_holds_what_shapely_says(family):
     world = tilery.tiling(family)
     ring = shapely.Point(3.1, 4.2).buffer(40.3) - shapely.Point(3.1, 4.2).buffer(21.7)
     around = world.patch(ring.buffer(1).bounds)
-    meets = shapely.area(shapely.intersection(around.polygons, ring)) > 0
+    meets, inside = overlapping_and_inside(around.polygons, ring)
     assert placed(world.patch(ring)) == placed(around[meets])
-    inside = shapely.covers(ring, around.polygons)
     assert placed(world.patch(ring, keep="inside")) == placed(around[inside])
 
 
@@ -58,7 +59,7 @@ def test_windows_chunks_and_points_agree(family, origin):
     assert set(placed(world.patch(BOX, origin=origin))) < set(placed(whole))
     chunks = world.chunks((-70, -60, 80, 90), origin=origin, size=300)
     assert np.array_equal(np.concatenate([chunk.vertices for chunk in chunks]), whole.vertices)
-    points = shapely.get_coordinates(shapely.point_on_surface(whole.polygons[::7]))
+    points = shapely.get_coordinates(shapely.point_on_surface(whole[::7].polygons))
     under = world.tile_at(points, origin=origin)
     assert np.array_equal(under.vertices, whole.vertices[::7])
     assert np.array_equal(under.colours, whole.colours[::7])
@@ -78,12 +79,13 @@ def test_the_origin_only_moves_the_window(family):
 def test_neighbours_are_those_that_share_a_length_of_edge_and_differ_in_colour(family):
     patch = tilery.tiling(family).patch(BOX)
     a, b = shapely.STRtree(patch.polygons).query(patch.polygons, "intersects")
-    touching = (a < b) & (shapely.length(patch.polygons[a] & patch.polygons[b]) > 0)
+    a, b = a[a < b], b[a < b]
+    touching = shapely.length(patch.polygons[a] & patch.polygons[b]) > 0
     graph = patch.tile_graph()
     assert sorted(graph.edges.tolist()) == sorted(np.column_stack([a, b])[touching].tolist())
     assert set(graph.adjacency.data) == {1}
     assert np.diff(patch.colours[graph.edges].astype(int)).all() == (family != "multigrid")
-    rim = shapely.union_all(patch.polygons).boundary
+    rim = merged(patch.polygons).boundary
     assert np.array_equal(graph.boundary, shapely.length(patch.polygons & rim) > 0)
 
 
@@ -92,7 +94,7 @@ def test_neighbours_are_those_that_share_a_length_of_edge_and_differ_in_colour(f
 def test_the_vertex_graph_obeys_euler(family, straight):
     patch = tilery.tiling(family).patch((0, 0, 90, 80))
     graph = patch.vertex_graph(straight_vertices=straight)
-    holes = shapely.get_num_interior_rings(shapely.union_all(patch.polygons))
+    holes = shapely.get_num_interior_rings(merged(patch.polygons))
     assert len(graph) - len(graph.edges) + len(patch) == 1 - holes
 
 
