@@ -1,5 +1,6 @@
 """Fixtures for every test, and for the examples in docstrings and docs."""
 
+import gc
 import json
 import os
 import shutil
@@ -20,6 +21,18 @@ SHARED = Path(__file__).resolve().parents[1] / "shared"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # Workers, and the processes that tests start, inherit this. Each has a core at most, so more
+    # threads for linear algebra would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and caches make millions of objects that last, and searching them for garbage is slow.
+    gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def missing(what):

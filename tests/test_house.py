@@ -18,26 +18,28 @@ from tilery.recipes.base import recipe_class
 from tilery.recipes.jobs import JOBS
 
 SOURCE = Path(tilery.__file__).parent
-TREES = {
-    path.relative_to(SOURCE): ast.parse(path.read_text(encoding="utf-8"))
-    for path in sorted(SOURCE.rglob("*.py"))
-}
+FILES = [path.relative_to(SOURCE) for path in sorted(SOURCE.rglob("*.py"))]
+
+
+@pytest.fixture(scope="module")
+def trees():
+    return {path: ast.parse((SOURCE / path).read_text(encoding="utf-8")) for path in FILES}
 
 
 def test_no_files_import_each_other_in_a_circle():
     graph = grimp.build_graph("tilery", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
-    assert len([*graphlib.TopologicalSorter(imports).static_order()]) == len(TREES)
+    assert len([*graphlib.TopologicalSorter(imports).static_order()]) == len(FILES)
 
 
 def test_a_folder_holds_about_a_dozen_modules():
-    counts = Counter(path.parent for path in TREES if path.stem != "__init__")
+    counts = Counter(path.parent for path in FILES if path.stem != "__init__")
     assert {folder: count for folder, count in counts.items() if count > 14} == {}
 
 
-def test_no_public_class_shares_its_name():
+def test_no_public_class_shares_its_name(trees):
     homes = defaultdict(list)
-    for path, tree in TREES.items():
+    for path, tree in trees.items():
         for node in tree.body:
             if isinstance(node, ast.ClassDef) and node.name[0] != "_":
                 homes[node.name].append(str(path))
@@ -51,21 +53,21 @@ def test_a_job_holds_its_options_and_inherits_little(kind):
 
 
 def test_every_recipe_is_in_the_list_of_jobs():
-    for path in TREES:
+    for path in FILES:
         if path.parts[0] == "recipes" and path.stem != "__init__":
             import_module(".".join(["tilery", *path.with_suffix("").parts]))
     assert base._RECIPES.keys() == JOBS.keys()
 
 
-def test_nothing_frozen_is_changed():
-    found = [str(path) for path, tree in TREES.items() if "object.__setattr__" in ast.unparse(tree)]
+def test_nothing_frozen_is_changed(trees):
+    found = [str(path) for path, tree in trees.items() if "object.__setattr__" in ast.unparse(tree)]
     assert found == []
 
 
-def test_only_the_command_names_flags():
+def test_only_the_command_names_flags(trees):
     found = [
         f"{path}:{node.lineno}"
-        for path, tree in TREES.items()
+        for path, tree in trees.items()
         if path.parts[0] != "cli" and path.name not in ("remake.py", "server.py")
         for node in ast.walk(tree)
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
@@ -74,9 +76,9 @@ def test_only_the_command_names_flags():
     assert found == []
 
 
-def test_every_kernel_has_a_docstring_and_few_arguments():
+def test_every_kernel_has_a_docstring_and_few_arguments(trees):
     faults = []
-    for path, tree in TREES.items():
+    for path, tree in trees.items():
         for node in ast.walk(tree):
             if "kernel" in map(ast.unparse, getattr(node, "decorator_list", ())):
                 if not ast.get_docstring(node):

@@ -57,11 +57,6 @@ FAMILIES = [
     "patch p2 --size 7x7",
     "patch p3 --size 8x8",
 ]
-RULES = [
-    f"patch {family} --size {side}x{side}"
-    for family in RULE_FILES
-    for side in [round(14 * width_of(source_of(tilery.tiling(family))))]
-]
 PINWHEEL = {"steps": [[2, 1], [-1, 2]], "tiles": [{"box": [0, 0, 2, 2]}, {"box": [2, 0, 3, 1]}]}
 PERIODIC = [
     "patch brick --offset 1/3 --size 10x10",
@@ -162,6 +157,11 @@ def drawn(command: str) -> Image.Image:
         words = [word.format(**places) for word in shlex.split(command)]
         main([*words, "-o", str(path)], standalone_mode=False)
         return Image.open(path).convert("RGB")
+
+
+def patch_of_rule(family: str) -> str:
+    side = round(14 * width_of(source_of(tilery.tiling(family))))
+    return f"patch {family} --size {side}x{side}"
 
 
 def grid(commands: list[str], columns: int, side: int, gap: int = 12) -> Image.Image:
@@ -281,7 +281,7 @@ if __name__ == "__main__":
         "gallery": gallery(),
         "cut-sheets": grid(CUT_SHEETS, 4, 380, gap=24),
         "families": grid(FAMILIES, 5, 310),
-        "rules": grid(RULES, 7, 218),
+        "rules": grid([*map(patch_of_rule, RULE_FILES)], 7, 218),
         "periodic": grid(PERIODIC, 6, 256),
         "multigrids": grid(MULTIGRIDS, 5, 310),
         "motifs": grid(MOTIFS, 4, 391),
