@@ -5,6 +5,7 @@ import py_compile
 import subprocess
 import sys
 import zipfile
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -12,12 +13,14 @@ import pytest
 import tilery
 
 SOURCE = Path(tilery.__file__).parents[1]
+#: As the command does, spare a short run from searching Numba's objects for garbage.
+QUICK_START = "import atexit, gc; gc.set_threshold(100_000); atexit.register(gc.freeze)\n"
 
 
 def python(code, **environment):
     variables = {**os.environ, "PYTHONPATH": str(SOURCE), **environment}
     done = subprocess.run(
-        [sys.executable, "-c", code], env=variables, capture_output=True, text=True
+        [sys.executable, "-c", QUICK_START + code], env=variables, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     return done
@@ -149,13 +152,45 @@ CHANGES = {
 }
 
 
+#: Numba is slow to load, so each change is made in a fork of one process, in a folder of its own.
+#: The second import reads from disk what the first saved.
+EACH_CHANGE = f"""
+import multiprocessing, os, pathlib
+
+def play(change, folder):
+    os.chdir(folder)
+    for stream, name in [(sys.stdout, "stdout"), (sys.stderr, "stderr")]:
+        os.dup2(os.open(name, os.O_WRONLY | os.O_CREAT), stream.fileno())
+    exec(change, globals())
+    {CALL}
+    del sys.modules["sample"]
+    {CALL}
+
+for number, change in enumerate({[*CHANGES]}):
+    fork = multiprocessing.get_context("fork").Process(target=play, args=(change, str(number)))
+    fork.start()
+    fork.join()
+    pathlib.Path(str(number), "status").write_text(str(fork.exitcode))
+"""
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    """For each change, the folder that holds its exit status and what it printed."""
+    home = tmp_path_factory.mktemp("changes")
+    folders = {change: home / str(number) for number, change in enumerate(CHANGES)}
+    for folder in folders.values():
+        folder.mkdir()
+        (folder / "sample.py").write_text(SAMPLE)
+    with chdir(home):
+        python(LATER + EACH_CHANGE, NUMBA_CACHE_DIR=str(home))
+    return folders
+
+
 @pytest.mark.parametrize("change", CHANGES)
-def test_kernels_outlive_a_change_to_numba(change, tmp_path):
-    Path("sample.py").write_text(SAMPLE)
-    # The second import reads from disk what the first saved.
-    code = f"{LATER}\n{change}\n{CALL}\ndel sys.modules['sample']\n{CALL}"
-    done = python(code, NUMBA_CACHE_DIR=str(tmp_path))
-    assert (done.stdout, done.stderr) == (f"42 0\n42 {CHANGES[change]}\n", "")
+def test_kernels_outlive_a_change_to_numba(change, played):
+    found = [(played[change] / name).read_text() for name in ("status", "stdout", "stderr")]
+    assert found == ["0", f"42 0\n42 {CHANGES[change]}\n", ""]
 
 
 def test_a_warm_start_skips_the_compiler_s_imports(tmp_path):

@@ -56,9 +56,12 @@ def test_an_option_that_is_accepted_changes_the_file(levels, job):
     usual = {s: written(plain, s) for s in SUFFIXES if s in formats.extensions(plain.views)}
     ignored = []
     for name in LOOKS.keys() & kind.options():
+        try:
+            result = kind(**JOBS[job] | {name: LOOKS[name]}).run()
+        except InputError:
+            continue
         for suffix, before in usual.items():
             try:
-                result = kind(**JOBS[job] | {name: LOOKS[name]}).run()
                 same = written(result, suffix) == before
             except InputError:
                 continue

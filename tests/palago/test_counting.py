@@ -26,6 +26,11 @@ def column(chunks, key):
     return [value for chunk in chunks for value in chunk[key].tolist()]
 
 
+@pytest.fixture(scope="module")
+def counts_to_38():
+    return palago.count(38)
+
+
 def test_counts_match_the_vectors(vectors):
     counts = {kind: list(by_size.values()) for kind, by_size in palago.census(20).items()}
     assert counts.pop("creatures") == vectors["published"]["creatures"]
@@ -127,8 +132,8 @@ def test_memory_sets_the_threads_and_the_limit(monkeypatch):
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_count_resumes_with_the_same_answer(cli, monkeypatch, how):
-    expected, path = palago.count(38), Path("count.json")
+def test_a_stopped_count_resumes_with_the_same_answer(cli, monkeypatch, how, counts_to_38):
+    expected, path = counts_to_38, Path("count.json")
     arguments = ["palago", "count", "38", "--json", "--checkpoint", str(path)]
     source = {"PYTHONPATH": str(Path(tilery.__file__).parents[1]), "TILERY_THREADS": "1"}
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell job ignores it
@@ -174,8 +179,8 @@ def test_any_file_is_a_checkpoint_or_a_refusal(content):
         assert not Checkpoint(Path("fuzz.json"))
 
 
-def test_a_fit_foretells_larger_counts(vectors):
-    counts = palago.count(38)
+def test_a_fit_foretells_larger_counts(vectors, counts_to_38):
+    counts = counts_to_38
     trend = palago.fit({size: counts[size] for size in range(1, 31)})
     assert trend.at(38) == pytest.approx(counts[38], rel=0.02)
     assert trend.total(38) == pytest.approx(sum(counts.values()), rel=0.02)
