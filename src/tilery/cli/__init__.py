@@ -3,6 +3,7 @@
 import codecs
 import gc
 import io
+import os
 import signal
 import sys
 import unicodedata
@@ -16,7 +17,7 @@ from tilery._runtime import progress
 from tilery.errors import TileryError
 from tilery.recipes.jobs import commands_under
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 #: The line in the help of each subcommand that is not one job. Each has a module here.
 OTHER_COMMANDS = {
@@ -112,6 +113,9 @@ def start() -> None:
     """Start the command as a program of its own."""
     # Loading makes many objects and no garbage, and searching them for it slows a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # NumPy and SciPy each start a thread for every core, which would spin for a while before it
+    # slept. This is the shortest spin that OpenBLAS allows.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     codecs.register_error("tilery", _simplified)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
