@@ -21,7 +21,7 @@ from tilery._runtime.random import draw, uniform
 from tilery.errors import GaveUpError, InputError
 from tilery.model.maps.tilemap import Cells
 from tilery.model.maps.tileset import Labels, TileSet
-from tilery.wang.landscapes.surveying import Field, Survey, piece_sizes, top
+from tilery.wang.landscapes.surveying import Field, Survey, having, piece_sizes, top
 from tilery.wang.maps.autotiling import fitted_in, realise
 from tilery.wang.maps.pins import ANY
 from tilery.wang.maps.wishes import wish_for
@@ -77,7 +77,7 @@ class EndlessSurvey(Survey):
 
     def _take(self, label: int, labels: Labels, shares: dict[int, float], free: Mask) -> Mask:
         heights = self._field(label)
-        joined = np.isin(labels, [label, *self._descendants(label)])
+        joined = having(labels, [label, *self._descendants(label)])
         if label not in self.levels:
             wanted = self._wanted(label, labels, shares)
             self.levels[label] = _level(heights, free, wanted)

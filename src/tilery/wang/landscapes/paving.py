@@ -15,7 +15,7 @@ from tilery.errors import InputError
 from tilery.model.maps.tileset import Labels
 from tilery.wang.landscapes.roads import Rivers, Road
 from tilery.wang.landscapes.routing import Costs, RowColumn, route, route_to_any
-from tilery.wang.landscapes.surveying import FREE, Survey
+from tilery.wang.landscapes.surveying import FREE, Survey, having
 from tilery.wang.search.pieces import Mask, pieces, spread
 
 #: What it costs a road to come near an earlier one of another terrain. Open ground costs about 1.
@@ -110,7 +110,7 @@ class Paver:
     def lay_road(self, road: Road) -> None:
         labels = self.labels
         others = self.paved & (labels != road.paving)
-        shunned = np.isin(labels, road.shunned) | (self.survey.barred(labels, road) & ~self.paved)
+        shunned = having(labels, road.shunned) | (self.survey.barred(labels, road) & ~self.paved)
         if self.rivers and road.paving != self.rivers.water:
             shunned = (shunned & ~self.streams) | self.lakes
         if isinstance(road.stops, int):

@@ -29,6 +29,8 @@ _END = len(_STEPS) + 1
 _TURN = 2048
 #: The most entries that a turn can add to a queue.
 _ROOM = len(_STEPS) * _TURN
+#: Places in a queue are unsigned, which spares the test for a negative index. A plain 1 is signed.
+_ONE = np.uintp(1)
 
 
 class _Queue(NamedTuple):
@@ -157,13 +159,14 @@ def _advance(
         if so_far > front.distances[cell]:  # it was queued again, and is settled already
             continue
         y, x = divmod(cell, columns)
+        own_cost = costs[y, x]
         for step in range(len(_STEPS)):
             near_y, near_x = y + _STEPS[step, 0], x + _STEPS[step, 1]
             if not (0 <= near_y < rows and 0 <= near_x < columns):
                 continue
             near = near_y * columns + near_x
             length = 1.0 if step < 4 else math.sqrt(2.0)
-            distance = so_far + length * (costs[y, x] + costs[near_y, near_x])
+            distance = so_far + length * (own_cost + costs[near_y, near_x])
             if front.came_by[near] and front.distances[near] <= distance:
                 continue
             front.came_by[near], front.distances[near] = 1 + step, distance
@@ -177,10 +180,10 @@ def _advance(
 def _push(queue: _Queue, distance: float, cell: int) -> None:
     """Add an entry, moving down each of its ancestors that is further."""
     distances, cells, length = queue
-    at = length[0]
+    at = np.uintp(length[0])
     length[0] += 1
     while at > 0:
-        parent = (at - 1) // 2
+        parent = (at - _ONE) >> _ONE
         if distances[parent] <= distance:
             break
         distances[at], cells[at] = distances[parent], cells[parent]
@@ -194,11 +197,11 @@ def _pop(queue: _Queue) -> tuple[float, int]:
     distances, cells, length = queue
     nearest = distances[0], cells[0]
     length[0] -= 1
-    last, at = length[0], 0
-    while 2 * at + 1 < last:
-        child = 2 * at + 1
-        if child + 1 < last and distances[child + 1] < distances[child]:
-            child += 1
+    last, at = np.uintp(length[0]), np.uintp(0)
+    while at + at + _ONE < last:
+        child = at + at + _ONE
+        if child + _ONE < last and distances[child + _ONE] < distances[child]:
+            child += _ONE
         if distances[last] <= distances[child]:
             break
         distances[at], cells[at] = distances[child], cells[child]

@@ -12,6 +12,7 @@ Each noise has a draw of the survey's key to itself: a terrain's field has that 
 have −1 and −4, an island's coast −2 and −3, and rivers −5.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -104,7 +105,7 @@ class Survey:
         """Give a terrain a ring round its descendants, and then more, to make up its share."""
         descendants = self._descendants(label)
         if descendants:
-            ring = spread(np.isin(labels, descendants), self.wraps, self.band)
+            ring = spread(having(labels, descendants), self.wraps, self.band)
             labels[ring & (labels == FREE)] = label
         if shares.get(label, 0) > 0:
             free = self._room_for(label, labels)
@@ -117,7 +118,7 @@ class Survey:
         if (wanted := self._wanted(label, labels, shares)) <= 0:
             return np.zeros_like(free)
         heights = self._field(label)
-        joined = np.isin(labels, [label, *self._descendants(label)])
+        joined = having(labels, [label, *self._descendants(label)])
         taken = top(heights, free, wanted)
         # Small pieces are left out, and the others grow. A piece includes what is `joined` to it.
         taken &= self._large_pieces(taken | joined)
@@ -204,9 +205,10 @@ def noise(key: int, scale: float, shape: tuple[int, int], wraps: Wraps) -> Field
     )
     down, across = fft.fftfreq(rows).astype("f4"), fft.rfftfreq(columns).astype("f4")
     frequency_squared = down[:, None] ** 2 + across**2
+    is_long = frequency_squared < 1 / 16  # waves of under four cells would make specks
+    amplitudes = np.zeros_like(frequency_squared)
     # The spectrum is flat for waves much longer than `scale`, and falls off for shorter.
-    amplitudes = (1 + frequency_squared * (2.8 * scale) ** 2) ** -1.15
-    amplitudes[frequency_squared >= 1 / 16] = 0  # waves of under four cells would make specks
+    amplitudes[is_long] = (1 + frequency_squared[is_long] * (2.8 * scale) ** 2) ** -1.15
     pairs = numpy_generator(key).random((*amplitudes.shape, 2), np.float32) - 0.5
     waves = pairs.view(np.complex64)[..., 0]
     heights = fft.irfft2(waves * amplitudes, (rows, columns))
@@ -214,18 +216,31 @@ def noise(key: int, scale: float, shape: tuple[int, int], wraps: Wraps) -> Field
     return np.asarray((heights - heights.mean()) / (heights.std() or 1), np.float32)
 
 
+def having(labels: Labels, wanted: Iterable[int]) -> Mask:
+    """Mark the points that have any `wanted` label. For so few, this is quicker than `np.isin`."""
+    found = np.zeros(labels.shape, np.bool_)
+    for label in wanted:
+        found |= labels == label
+    return found
+
+
 def piece_sizes(points: Mask, wraps: Wraps) -> NDArray[np.int32]:
     """Give each of some points the size of its piece, and every other 0."""
-    numbered = pieces(points, wraps) + 1  # so that 0 is no piece
-    sizes = np.bincount(numbered.ravel()).astype(np.int32)
+    numbered = pieces(points, wraps).ravel()
+    # Pieces are broad, so there are far fewer runs of one number to add up than there are points.
+    starts = np.append(0, np.flatnonzero(numbered[1:] != numbered[:-1]) + 1)
+    lengths = np.diff(starts, append=len(numbered))
+    numbers = numbered[starts] + 1  # so that 0 is no piece
+    sizes = np.bincount(numbers, lengths)
     sizes[0] = 0
-    return sizes.take(numbered)
+    return np.asarray(sizes[numbers], np.int32).repeat(lengths).reshape(points.shape)
 
 
 def top(heights: Field, among: Mask, count: int) -> Mask:
     """Mark the `count` highest points `among` some, or all of those if they are fewer."""
-    places, highest = np.flatnonzero(among), np.zeros_like(among)
-    if count < len(places):
-        places = places[heights.take(places).argpartition(-count)[len(places) - count :]]
-    highest.put(places, True)
+    candidates, highest = heights[among], among.copy()
+    if count < len(candidates):
+        is_chosen = np.zeros(len(candidates), np.bool_)
+        is_chosen[candidates.argpartition(-count)[len(candidates) - count :]] = True
+        highest[among] = is_chosen
     return highest

@@ -104,7 +104,8 @@ def _numbered(places: list[Labels], base: int) -> tuple[NDArray[Any], Labels]:
         codes += place
     if possible <= _MAX_TABLE:
         indices = codes.astype(np.intp)
-        present = np.bincount(indices.ravel(), minlength=possible) > 0
+        present = np.zeros(possible, np.bool_)
+        present[indices] = True
         found, numbers = np.flatnonzero(present), (present.cumsum() - 1).take(indices)
     else:
         found, numbers = np.unique(codes, return_inverse=True)

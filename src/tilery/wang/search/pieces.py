@@ -145,18 +145,39 @@ def _unite(parents: Any, one: int, other: int) -> bool:
     return one != other
 
 
+@helper
+def _unite_across_seams(mask: Mask, grid: _Grid, parents: Int32s) -> None:
+    """Join the cells of a mask that lie side by side only because the grid wraps."""
+    rows, columns = grid.rows, grid.columns
+    if grid.wrap_rows:
+        for top in range(columns):
+            bottom = top + (rows - 1) * columns
+            if mask[top] and mask[bottom]:
+                _unite(parents, top, bottom)
+    if grid.wrap_columns:
+        for y in range(rows):
+            left, right = y * columns, (y + 1) * columns - 1
+            if mask[left] and mask[right]:
+                _unite(parents, left, right)
+
+
 @kernel
 def _label(mask: Mask, grid: _Grid, parents: Int32s) -> None:
     """Point each cell of a mask at the first cell of its piece, and set every other to -1."""
-    for cell in range(len(mask)):
-        parents[cell] = cell if mask[cell] else -1
-    for y in range(grid.rows):
-        for x in range(grid.columns):
-            if mask[y * grid.columns + x]:
-                for side in (0, 3):  # north and west
-                    other = _next_to(grid, y, x, side)
-                    if other >= 0 and mask[other]:
-                        _unite(parents, y * grid.columns + x, other)
+    rows, columns = grid.rows, grid.columns
+    for y in range(rows):
+        has_west = has_northwest = False
+        for cell in range(y * columns, (y + 1) * columns):
+            has_north = y > 0 and mask[cell - columns]
+            if not mask[cell]:
+                parents[cell] = -1
+            else:
+                parents[cell] = parents[cell - 1] if has_west else cell
+                # Most cells are joined to the north already, by way of the west.
+                if has_north and not (has_west and has_northwest):
+                    _unite(parents, cell, cell - columns)
+            has_west, has_northwest = mask[cell], has_north
+    _unite_across_seams(mask, grid, parents)
     for cell in range(len(mask)):
         if mask[cell]:  # its parent comes before it, and so is final
             parents[cell] = parents[parents[cell]]
