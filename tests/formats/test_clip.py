@@ -6,7 +6,7 @@ import shapely
 
 from tilery import InputError
 from tilery.formats.raster import render
-from tilery.model.curve import Curve, ring_sides, signed_area
+from tilery.model.curve import Curve, chords_of, ring_sides, signed_area
 from tilery.model.page import unclipped
 from tilery.model.scene import Box, Label, Layer, Placements, Scene
 
@@ -68,6 +68,17 @@ def test_curved_pieces_fill_the_region_without_seams(tiling):
     whole = Layer.of("a", [[Curve.rectangle(0, 0, 8, 6)]], 0xFF)
     expected = render(replace(scene, layers=[whole]))
     assert render(scene)[expected[..., 0] == 0][:, 0].max() <= 1
+
+
+def test_curves_that_are_flattened_together_are_as_each_alone():
+    arc = Curve.through([(0, 0), (3, 1), (4, 4)], [0.5, 0, -1], closed=False)
+    curves = [Curve.circle(0, 0, 1), Curve.rectangle(0, 0, 1, 1), arc, Curve.circle(5, 5, 3)]
+    tolerances = np.array([0.1, 0.1, 0.01, 0.001])
+    together = chords_of(curves, tolerances)
+    for curve, tolerance, chords in zip(curves, tolerances, together, strict=True):
+        (alone,) = chords_of([curve], tolerance)
+        assert all(map(np.array_equal, chords, alone))
+    assert together[2].points[-1].tolist() == [4, 4]  # an open curve's last bulge is ignored
 
 
 def test_arcs_stay_arcs():

@@ -6,7 +6,7 @@ from itertools import combinations
 import shapely
 
 from tilery.errors import InputError
-from tilery.fabrication.geometry import mapped, offset, polygon_of
+from tilery.fabrication.geometry import mapped, offset, polygons_of
 from tilery.model.colour import lightness
 from tilery.model.region import Geometry, rings_of
 from tilery.model.scene import Scene, Shape, alpha
@@ -56,10 +56,12 @@ def _check_distinct(arts: Sequence[Geometry], least_difference: float) -> None:
 
 def _paints(scene: Scene) -> list[tuple[Geometry, float]]:
     """List a scene's filled areas from the bottom up, each with its lightness."""
-    return [
-        (mapped(polygon_of(layer.shapes[shape]), 1, at), lightness(fill))
+    filled = [
+        (layer.shapes[shape], at, lightness(fill))
         for layer in scene.layers
         for shapes, xy, fills in layer.chunks()
         for shape, at, fill in zip(shapes, as_points(xy), fills.tolist(), strict=True)
         if alpha(fill)
     ]
+    areas = polygons_of([shape for shape, _, _ in filled])
+    return [(mapped(area, 1, at), tone) for area, (_, at, tone) in zip(areas, filled, strict=True)]

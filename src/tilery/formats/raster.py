@@ -16,7 +16,7 @@ from tilery.errors import InputError, LimitError, blaming
 from tilery.formats.pictures.coverage import Outlines, blend, blend_fills, blend_ink, cover
 from tilery.formats.pictures.texture import cover_with_photo, swatches_of
 from tilery.model.animation import Animation
-from tilery.model.curve import ring_sides
+from tilery.model.curve import chords_of, ring_sides
 from tilery.model.page import unclipped
 from tilery.model.scene import Layer, Placements, Scene, Shape, first_points
 
@@ -95,6 +95,8 @@ def bands(scene: Scene, finish: Callable[[Bitmap], Finished]) -> Iterator[Finish
     zoom = float(np.sqrt(-scale.prod()))  # pixels in a unit, for the widths of strokes
     held = _held(scene.layers)
     rows = band_rows(width)
+    # A colour's red is highest, but a pixel's comes first.
+    background = np.uint32(scene.background).byteswap()
     layers = [(layer, *_outlines(layer.shapes, scale)) for layer in held or scene.layers]
 
     def in_pixels(layer: Layer, origins: NDArray[np.float64]) -> Iterator[Placements]:
@@ -111,8 +113,8 @@ def bands(scene: Scene, finish: Callable[[Bitmap], Finished]) -> Iterator[Finish
 
     def draw(top: int, count: int) -> Bitmap:
         count = min(count, height - top)
-        # `words` and `pixels` are one memory. A colour's red is highest, but a pixel's comes first.
-        words = np.full((count, width), scene.background, np.uint32).byteswap(inplace=True)
+        # `words` and `pixels` are one memory.
+        words = np.full((count, width), background, np.uint32)
         pixels = words.view(np.uint8).reshape(count, width, 4)
         changes = np.zeros((count, width + 2, 4), np.float32)
         # So are `ink` and `ink_words`, which is rounded up to a whole word.
@@ -122,7 +124,7 @@ def bands(scene: Scene, finish: Callable[[Bitmap], Finished]) -> Iterator[Finish
         for (layer, outlines, origins), chunks, photo, lettering in contents:
             colour, thickness = layer.stroke or (0, 0.0)
             is_sparse = len(layers) > _FEW_LAYERS and layer.sparse
-            has_fills = False
+            has_fills = is_reached = False
             for chunk in chunks or in_pixels(layer, origins):
                 has_fills = has_fills or (is_sparse and bool(chunk.fills.any()))
                 if layer.texture and photo:
@@ -130,13 +132,14 @@ def bands(scene: Scene, finish: Callable[[Bitmap], Finished]) -> Iterator[Finish
                     spare = np.zeros_like(changes)
                     cover_with_photo(changes, spare, top, outlines, chunk, keys, photo)
                     chunk = chunk._replace(fills=np.zeros_like(chunk.fills))
-                cover(changes, ink, top, outlines, chunk, thickness * zoom / 2)
-            if is_sparse and not has_fills:
-                blend_ink(words.ravel(), ink_words, int(colour))
-            elif is_sparse and not layer.stroke:
-                blend_fills(words, changes)
-            elif layer.shapes:
-                blend(words, changes.reshape(count, -1), ink, int(colour))
+                is_reached |= cover(changes, ink, top, outlines, chunk, thickness * zoom / 2)
+            if is_reached:  # most bands of a print have none of its few marks
+                if is_sparse and not has_fills:
+                    blend_ink(words.ravel(), ink_words, int(colour))
+                elif is_sparse and not layer.stroke:
+                    blend_fills(words, changes)
+                else:
+                    blend(words, changes.reshape(count, -1), ink, int(colour))
             if lettering:
                 lettering.write(pixels, corner + np.array([0, top]) / scale)
         return pixels
@@ -172,8 +175,9 @@ def _outlines(
     tolerance = _TOLERANCE / abs(scale).max()
     pieces, counts = [np.empty((0, 5))], np.zeros(len(shapes) + 1, np.int64)
     bounds = np.zeros((len(shapes), 4))
+    chords = iter(chords_of([curve for shape in shapes for curve in shape], tolerance))
     for index, shape in enumerate(shapes):
-        lines = [(curve.flattened(tolerance) - origins[index]) * scale for curve in shape]
+        lines = [(next(chords).points - origins[index]) * scale for _ in shape]
         rings = [line for line, curve in zip(lines, shape, strict=True) if curve.closed]
         sides = iter(ring_sides(rings))
         for line, curve in zip(lines, shape, strict=True):

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ import shapely
 from numpy.typing import NDArray
 
 from tilery.errors import InputError
-from tilery.model.curve import Curve, Floats
+from tilery.model.curve import Chords, Curve, Floats, chords_of
 from tilery.model.region import Geometries, Geometry, verge
 from tilery.model.scene import Layer, Placements, Scene, Shape
 
@@ -61,7 +62,7 @@ def _cut_layer(layer: Layer, region: Geometry) -> Layer:
     shapes = layer.shapes
     if layer.lines:  # a cut area would be closed again, along the boundary
         shapes = [[curve.opened() for curve in shape] for shape in shapes]
-    flats = [_Flat(shape, tolerance) for shape in shapes]
+    flats = _flattened(shapes, tolerance)
     centres = np.array([flat.centre for flat in flats])
     # How far any shape goes from its middle. It is never 0, since `_pieces` divides by it.
     reach = max(*(flat.radius for flat in flats), 1e-6 * region.length)
@@ -134,9 +135,9 @@ def _cut_alike(
 
     def keep(found: Geometries, owners: NDArray[np.intp], *, closed: bool) -> None:
         points, counts = shapely.get_coordinates(found), shapely.get_num_coordinates(found)
-        point_lists = np.split(points, counts.cumsum())
-        for row, line in zip(rows[owners].tolist(), point_lists, strict=False):
-            left[row].append(flats[shapes[row]].curve(line, xy[row], closed=closed))
+        limits = pairwise([0, *counts.cumsum().tolist()])
+        for row, (start, stop) in zip(rows[owners].tolist(), limits, strict=True):
+            left[row].append(flats[shapes[row]].curve(points[start:stop], xy[row], closed=closed))
 
     if ring_count:
         area = even_odd(members[:ring_count, rows])
@@ -210,14 +211,27 @@ def even_odd(rings: Geometries) -> Any:
     return reduce(shapely.symmetric_difference, rings)
 
 
-class _Flat:
-    """A shape with chords for its arcs."""
+def _flattened(shapes: Sequence[Shape], tolerance: float) -> list["_Flat"]:
+    """Flatten and measure all the shapes at once, which is far quicker than one by one."""
+    every = iter(chords_of([curve for shape in shapes for curve in shape], tolerance))
+    chords = [[next(every) for _ in shape] for shape in shapes]
+    # A shape with no curves is taken for a point at the origin.
+    outlines = [np.concatenate([one.points for one in own] or [np.zeros((1, 2))]) for own in chords]
+    points, sizes = np.concatenate(outlines), np.array([*map(len, outlines)])
+    firsts = sizes.cumsum() - sizes
+    centres = (np.minimum.reduceat(points, firsts) + np.maximum.reduceat(points, firsts)) / 2
+    distances = np.hypot(*(points - centres.repeat(sizes, axis=0)).T)
+    radii = np.maximum.reduceat(distances, firsts).tolist()
+    return [*map(_Flat, shapes, chords, centres, radii)]
 
-    def __init__(self, shape: Shape, tolerance: float) -> None:
-        self.chords = [curve.chords(tolerance) for curve in shape]
-        points = np.concatenate([points for points, _, _ in self.chords] or [np.zeros((1, 2))])
-        self.centre = (points.min(axis=0) + points.max(axis=0)) / 2
-        self.radius = float(np.hypot(*(points - self.centre).T).max())
+
+class _Flat:
+    """A shape with chords for its arcs. It lies within `radius` of the `centre` of its box."""
+
+    def __init__(
+        self, shape: Shape, chords: Sequence[Chords], centre: Floats, radius: float
+    ) -> None:
+        self.chords, self.centre, self.radius = chords, centre, radius
         #: The points of each closed curve that has an area, and of each open one that has a length.
         self.rings, self.lines = list[Floats](), list[Floats]()
         for curve, (points, _, _) in zip(shape, self.chords, strict=True):

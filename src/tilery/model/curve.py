@@ -4,9 +4,10 @@ A segment's *bulge* is the tangent of a quarter of its arc's angle, as in DXF: 0
 semicircle, and a positive arc runs anticlockwise, so it swells to the right of its chord.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import compress, pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -60,26 +61,61 @@ class Curve:
         >>> len(Curve.circle(0, 0, 1).flattened(0.01))
         24
         """
-        return self.chords(tolerance)[0] if self.bulges.any() else self.points
+        return chords_of([self], tolerance)[0].points if self.bulges.any() else self.points
 
-    def chords(self, tolerance: float) -> tuple[Floats, NDArray[np.intp], Floats]:
-        """Return the points of `flattened`, and for the chord that leaves each, the segment that
-        it comes from and the angle of arc that it stands for."""
-        if not self.bulges.any():
-            return np.ascontiguousarray(self.points), np.arange(len(self.points)), self.bulges
-        start = self.points @ np.array([1, 1j])
-        chord = np.roll(start, -1) - start
-        angle = 4 * np.arctan(self.bulges)
-        if not self.closed:
-            angle[-1] = 0
-        # An arc cut into n chords strays by radius · angle² / 8n², at most.
-        length = abs(chord) / np.sinc(angle / (2 * np.pi))
-        steps = np.ceil(np.sqrt(length * abs(angle) / (8 * tolerance))).clip(1).astype(np.intp)
-        segment = np.repeat(np.arange(len(steps)), steps)
-        first_chord = steps.cumsum() - steps
-        share = (np.arange(len(segment)) - first_chord[segment]) / steps[segment]
-        z = start[segment] + chord[segment] * along_arc(angle[segment], share)
-        return np.stack([z.real, z.imag], axis=-1), segment, (angle / steps)[segment]
+
+class Chords(NamedTuple):
+    """A curve as straight lines. Chord i leaves `points[i]`."""
+
+    points: Floats
+    #: The segment that each comes from, and the angle of arc that it stands for.
+    segments: NDArray[np.intp]
+    angles: Floats
+
+
+def chords_of(curves: Sequence[Curve], tolerance: float | Floats) -> list[Chords]:
+    """Flatten curves, to one `tolerance` or each to its own. Many take little longer than one.
+
+    >>> [len(one.points) for one in chords_of([Curve.circle(0, 0, r) for r in (1, 4)], 0.01)]
+    [24, 46]
+    """
+    has_arcs = np.array([curve.bulges.any() for curve in curves], bool)
+    tolerances = np.full(len(curves), tolerance)[has_arcs]
+    divided = _divided([*compress(curves, has_arcs)], tolerances)
+    return [
+        next(divided) if is_bent else _undivided(curve)
+        for curve, is_bent in zip(curves, has_arcs, strict=True)
+    ]
+
+
+def _undivided(curve: Curve) -> Chords:
+    return Chords(np.ascontiguousarray(curve.points), np.arange(len(curve.points)), curve.bulges)
+
+
+def _divided(curves: Sequence[Curve], tolerances: Floats) -> Iterator[Chords]:
+    """Divide the arcs of all the curves at once, and yield each curve's share of the chords."""
+    sizes = np.array([len(curve.points) for curve in curves])
+    lasts = sizes.cumsum() - 1
+    firsts = lasts + 1 - sizes
+    start = np.concatenate([curve.points for curve in curves]) @ np.array([1, 1j])
+    onward = np.arange(1, len(start) + 1)
+    onward[lasts] = firsts
+    chord = start[onward] - start
+    angle = 4 * np.arctan(np.concatenate([curve.bulges for curve in curves]))
+    angle[lasts[[not curve.closed for curve in curves]]] = 0
+
+    # An arc cut into n chords strays by radius · angle² / 8n², at most.
+    length, tolerance = abs(chord) / np.sinc(angle / (2 * np.pi)), tolerances.repeat(sizes)
+    steps = np.ceil(np.sqrt(length * abs(angle) / (8 * tolerance))).clip(1).astype(np.intp)
+    segment = np.repeat(np.arange(len(steps)), steps)
+    first_chord = steps.cumsum() - steps
+    share = (np.arange(len(segment)) - first_chord[segment]) / steps[segment]
+    z = start[segment] + chord[segment] * along_arc(angle[segment], share)
+    points, angles = z.view(np.float64).reshape(-1, 2), (angle / steps)[segment]
+
+    limits = [*first_chord[firsts].tolist(), len(segment)]
+    for first, (begin, end) in zip(firsts.tolist(), pairwise(limits), strict=True):
+        yield Chords(points[begin:end], segment[begin:end] - first, angles[begin:end])
 
 
 def along_arc(angle: Floats, share: Floats) -> NDArray[np.complex128]:

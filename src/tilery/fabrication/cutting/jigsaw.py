@@ -17,7 +17,7 @@ import numpy as np
 import shapely
 
 from tilery.fabrication.cutting.strokes import WELD
-from tilery.fabrication.geometry import boundaries, lines, mapped, polygon_of
+from tilery.fabrication.geometry import boundaries, each_mapped, lines, mapped, polygons_of
 from tilery.fabrication.kit import Clipped, Kit
 from tilery.fabrication.necks import cores, necked
 from tilery.model.curve import Floats
@@ -79,8 +79,9 @@ def without_scraps(
 
 def _parts_of(cut: Clipped, rows: Rows) -> tuple[Geometries, Rows]:
     """Return the separate polygons that are left of some tiles, and each one's index in `rows`."""
-    left = [mapped(polygon_of(cut.shapes[cut.left[row]]), 1, cut.tiles.at[row]) for row in rows]
-    polygons, owners = shapely.get_parts(left, return_index=True)
+    left = polygons_of([cut.shapes[number] for number in cut.left[rows]])
+    placed = each_mapped(left, 1, cut.tiles.at[rows])
+    polygons, owners = shapely.get_parts(placed, return_index=True)
     # Where a corner lies on the rim, rounding can leave its two sides joined by a hair.
     pinched = necked(polygons, 2 * WELD)
     thinned = shapely.buffer(polygons[pinched], -WELD, join_style="mitre", mitre_limit=100)
@@ -111,9 +112,8 @@ def _near_cut_tiles(kit: Kit, cut: Clipped, edges: Segments) -> tuple[Geometries
     edge_distances = cut_hubs.query(as_xy(edges.middles), distance_upper_bound=kit.span)[0]
 
     tiles = cut.tiles.take(cut.whole & np.isfinite(tile_distances))
-    posed = [mapped(kit.shapes[pose.shape].polygon, pose.turn) for pose in kit.poses]
-    polygons = [mapped(posed[pose], 1, at) for pose, at in zip(tiles.poses, tiles.at, strict=True)]
-    return np.array(polygons, object), np.flatnonzero(np.isfinite(edge_distances))
+    posed = np.array([mapped(kit.shapes[pose.shape].polygon, pose.turn) for pose in kit.poses])
+    return each_mapped(posed[tiles.poses], 1, tiles.at), np.flatnonzero(np.isfinite(edge_distances))
 
 
 def _borders(

@@ -197,8 +197,9 @@ def _within(edges: Edges, polygon: Geometry) -> Segments:
     # Each other edge is clipped as if it were a tile, whose pose is one of the table's rows.
     rows, poses = np.unique(edges.rows[~is_deep], return_inverse=True)
     table = edges.table.take(rows)
-    ends = zip(table.starts, table.ends, table.bulges, strict=True)
-    drawn = [[Curve.through([a, b], [bulge, 0], closed=False)] for a, b, bulge in ends]
+    ends = as_xy(np.column_stack([table.starts, table.ends]))
+    bulges = np.column_stack([table.bulges, np.zeros(len(rows))])
+    drawn = [[Curve(*edge, closed=False)] for edge in zip(ends, bulges, strict=True)]
     cut = clip(drawn, Placed(poses, edges.at[~is_deep], poses), polygon)
     left = Edges.of(cut.shapes, cut.left, cut.tiles.at).placed()
     # What runs along the polygon's edge is cut with the outline, whose arcs are true.

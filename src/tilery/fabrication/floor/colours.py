@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilery._runtime import random
-from tilery._runtime.jit import kernel
+from tilery._runtime.jit import helper, kernel
 from tilery.fabrication.cutting.strokes import weld
+from tilery.fabrication.geometry import pairs_within
 from tilery.fabrication.kit import Kit
 from tilery.model.colour import Colour
 from tilery.model.curve import Floats
@@ -159,39 +160,31 @@ class _Neighbours(NamedTuple):
     weights: Rows
 
 
-def _pairs_in_reach(xy: Floats) -> Rows:
-    """List each pair of points within `_REACH` once. SciPy takes longer to load than to do this.
-
-    Points are put in bands as high as the reach, and the bands are laid end to end on one line. A
-    point's partners are then in two stretches of that line: just after it, and one band further on.
-    """
-    x, y = (xy - xy.min(axis=0)).T
-    band_length = x.max() + 3 * _REACH
-    places = y // _REACH * band_length + x
-    order = places.argsort()
-    places, points = places[order], as_points(xy)[order]
-    after_itself = np.arange(1, len(xy) + 1), places.searchsorted(places + _REACH)
-    above = (places.searchsorted(places + band_length + end) for end in (-_REACH, _REACH))
-    pairs = []
-    for starts, stops in (after_itself, above):
-        counts = stops - starts
-        firsts = np.repeat(np.arange(len(xy)), counts)
-        seconds = np.arange(len(firsts)) + np.repeat(stops - counts.cumsum(), counts)
-        in_reach = abs(points[firsts] - points[seconds]) <= _REACH
-        pairs.append(np.column_stack([firsts[in_reach], seconds[in_reach]]))
-    return np.asarray(order[np.vstack(pairs)])
-
-
 def _neighbours(xy: Floats) -> _Neighbours:
-    firsts, seconds = _pairs_in_reach(xy).T
-    # Each pair, both ways round, is made one number, since those sort faster than rows.
-    keys = np.sort(np.append(firsts << 32 | seconds, seconds << 32 | firsts))
-    a, b = keys >> 32, keys & 0xFFFFFFFF
+    firsts, seconds = pairs_within(xy, _REACH).T
+    # Each pair, both ways round, is made one number, since those sort faster than rows. The fewer
+    # its bytes, the faster.
+    bits = len(xy).bit_length()
+    keys = np.append(firsts << bits | seconds, seconds << bits | firsts)
+    keys = np.sort(keys.astype(np.min_scalar_type(4**bits - 1))).astype(np.intp)
+    a, b = keys >> bits, keys & (2**bits - 1)
     x, y = xy.T
     squared_distances = (x[a] - x[b]) ** 2 + (y[a] - y[b]) ** 2
     # Weights and penalties are whole numbers, in hundredths, so that ties are exact.
     weights = np.rint(100 * np.exp(-squared_distances)).astype(np.intp)
     return _Neighbours(a.searchsorted(np.arange(len(xy) + 1)), b, weights)
+
+
+@helper
+def _weight_of(near: _Neighbours, colours: Rows, tile: int, colour: int, other: int) -> int:
+    """Add up the weights of a tile's neighbours that have a `colour`, but for one `other`."""
+    total = 0
+    # Unsigned, to spare the test for a negative index.
+    for entry in range(np.uintp(near.bounds[tile]), np.uintp(near.bounds[tile + 1])):
+        neighbour, weight = near.others[entry], near.weights[entry]
+        counts = (colours[np.uintp(neighbour)] == colour) & (neighbour != other)
+        total += weight if counts else 0
+    return total
 
 
 @kernel
@@ -212,11 +205,7 @@ def _swap_colours(
             rise = 0
             for tile, other in ((i, j), (j, i)):
                 old, new = colours[tile], colours[other]
-                for entry in range(near.bounds[tile], near.bounds[tile + 1]):
-                    if near.others[entry] != other:
-                        seen = colours[near.others[entry]]
-                        gained = penalties[new] if seen == new else 0
-                        lost = penalties[old] if seen == old else 0
-                        rise += near.weights[entry] * (gained - lost)
+                rise += penalties[new] * _weight_of(near, colours, tile, new, other)
+                rise -= penalties[old] * _weight_of(near, colours, tile, old, other)
             if rise <= 0:
                 colours[i], colours[j] = colours[j], colours[i]

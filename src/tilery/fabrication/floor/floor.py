@@ -31,7 +31,7 @@ from tilery.fabrication.floor.folding import Role, letters
 from tilery.fabrication.floor.motif import Grouting, engraved_types, motif_on
 from tilery.fabrication.floor.offcuts import can_turn, half_turned, shared_blanks
 from tilery.fabrication.floor.slivers import SLIVER
-from tilery.fabrication.geometry import mapped, offset, polygon_of, turning
+from tilery.fabrication.geometry import each_mapped, offset, polygons_of, turning
 from tilery.fabrication.kit import Clipped, Kit, Placed, clip
 from tilery.fabrication.necks import necked, parted
 from tilery.model.colour import Colour
@@ -83,8 +83,9 @@ class _Pieces(NamedTuple):
     """The tiles once they are cut to the field, and their necks are parted."""
 
     laid: Clipped
-    #: For the row of each cut tile: what is left of it, turned as it lies but not yet slid.
-    kept: dict[int, Geometry]
+    #: The rows of the cut tiles, and what is left of each, turned as it lies but not yet slid.
+    rows: Rows
+    kept: Geometries
     #: How many joints were cut across necks, and the area that they gave to the grout.
     necks: int
     lost: float
@@ -149,7 +150,7 @@ class Floor:
     def _pieces(self) -> _Pieces:
         laid = self._clipped(list(map(rings_of, self.faces)))
         shapes, rows = list(laid.shapes), np.flatnonzero(~laid.whole)
-        kept = np.array([polygon_of(shapes[left]) for left in laid.left[rows]], object)
+        kept = polygons_of([shapes[left] for left in laid.left[rows]])
         area_before, necks = shapely.area(kept).sum(), 0
         pieces, owners = shapely.get_parts(kept, return_index=True)
         with_necks = np.unique(owners[necked(pieces, self.neck)]) if self.neck else ()
@@ -160,8 +161,7 @@ class Floor:
             kept[owner] = shapely.multipolygons(np.array(after))
             shapes[laid.left[rows[owner]]] = rings_of(kept[owner])
         lost = float(area_before - shapely.area(kept).sum())
-        by_row = dict(zip(rows.tolist(), kept, strict=True))
-        return _Pieces(laid._replace(shapes=shapes), by_row, necks, lost)
+        return _Pieces(laid._replace(shapes=shapes), rows, kept, necks, lost)
 
     @property
     def laid(self) -> Clipped:
@@ -185,8 +185,10 @@ class Floor:
     @cached_property
     def cuts(self) -> dict[int, Geometry]:
         """For the row of each cut tile, its pieces, where they lie on the unturned tile."""
-        poses, kept = self.laid.tiles.poses, self._pieces.kept
-        return {row: mapped(kept[row], 1 / self.kit.poses[poses[row]].turn) for row in kept}
+        rows, kept = self._pieces.rows, self._pieces.kept
+        turns_back = np.array([1 / pose.turn for pose in self.kit.poses])
+        unturned = each_mapped(kept, turns_back[self.laid.tiles.poses[rows]], 0)
+        return dict(zip(rows.tolist(), unturned, strict=True))
 
     @cached_property
     def shapes(self) -> Rows:
@@ -201,8 +203,8 @@ class Floor:
     @cached_property
     def pieces(self) -> Geometries:
         """Every piece, where it lies on the floor."""
-        at, kept = self.laid.tiles.at, self._pieces.kept
-        return shapely.get_parts([mapped(kept[row], 1, at[row]) for row in kept])
+        rows, kept = self._pieces.rows, self._pieces.kept
+        return shapely.get_parts(each_mapped(kept, 1, self.laid.tiles.at[rows]))
 
     @cached_property
     def slivers(self) -> Geometries:
@@ -218,12 +220,13 @@ class Floor:
         Each has its inside corners, on the unturned tile. One with none has a curve.
         """
         # A point that is over a micrometre inside its tile is a corner of a cut, not of the tile.
-        insides, found = [offset(face, -1e-3) for face in self.faces], {}
+        insides, found = np.array([offset(face, -1e-3) for face in self.faces]), {}
         shapely.prepare(insides)
-        for row, pieces in self.cuts.items():
-            inside = insides[self.shapes[row]]
-            if not shapely.contains_xy(inside, shapely.get_coordinates(pieces)).any():
-                continue  # each cut runs straight across
+        corners, owners = shapely.get_coordinates([*self.cuts.values()], return_index=True)
+        rows = self._pieces.rows[owners]
+        is_inside = shapely.contains_xy(insides[self.shapes[rows]], corners)
+        for row in np.unique(rows[is_inside]).tolist():  # in the rest, cuts run straight across
+            inside, pieces = insides[self.shapes[row]], self.cuts[row]
             rings = [as_points(ring.points) for ring in rings_of(pieces)]
             points = np.concatenate(rings)
             turns = np.concatenate([turning(ring) for ring in rings])
@@ -248,7 +251,7 @@ class Floor:
         if not any(joints):
             return self._pieces.lost
         clipped = self._clipped(joints)
-        areas = np.array([polygon_of(shape).area for shape in clipped.shapes])
+        areas = shapely.area(polygons_of(clipped.shapes))
         return float(areas[clipped.left].sum()) + self._pieces.lost
 
     @property
@@ -300,15 +303,15 @@ class Floor:
             letters(line), shape, colour, whole, len(cut), blanks, spares, turned, covered
         )
 
-    def _by_tile(self, rows: Sequence[int]) -> list[list[int]]:
+    def _by_tile(self, rows: list[int]) -> list[list[int]]:
         """Group the rows that are one tile of the pattern, on either side of a corner."""
         tiles, poses = self.laid.tiles, len(self.surfaces[0].kit.poses)
         groups = defaultdict(list)
-        for row in rows:
-            surface = self.surfaces[self.homes[row]]
-            # The odd shift keeps tiles at round places off the boundaries of rounding.
-            at = np.round(tiles.at[row] - surface.shift + (0.00318 + 0.00318j), 1)
-            groups[surface.run, tiles.poses[row] % poses, at].append(row)
+        shifts = np.array([surface.shift for surface in self.surfaces])[self.homes[rows]]
+        # The odd shift keeps tiles at round places off the boundaries of rounding.
+        places = np.round(tiles.at[rows] - shifts + (0.00318 + 0.00318j), 1)
+        for row, at in zip(rows, places.tolist(), strict=True):
+            groups[self.surfaces[self.homes[row]].run, tiles.poses[row] % poses, at].append(row)
         return [*groups.values()]
 
     def on_blank(self, row: int, part: Geometry | None = None) -> Geometry:
@@ -322,7 +325,7 @@ class Floor:
         """The y of each level joint that runs through all the walls, if they are in courses."""
         walls = [n for n, surface in enumerate(self.surfaces) if surface.role is Role.WALL]
         tiles = self.laid.tiles.take(np.isin(self.homes, walls))
-        bounds = np.array([polygon_of(shape).bounds for shape in self.kit.posed()])[tiles.poses]
+        bounds = shapely.bounds(polygons_of(self.kit.posed()))[tiles.poses]
         bottoms, tops = (np.unique((tiles.at.imag + bounds[:, y]).round(2)) for y in (1, 3))
         in_courses = len(bottoms) == len(tops) and np.allclose(bottoms[1:], tops[:-1], 0, 0.02)
         return bottoms[1:].tolist() if in_courses else []

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from tilery._runtime import random
-from tilery.fabrication.geometry import mapped, offset
+from tilery.fabrication.geometry import mapped, offset, pairs_within
 from tilery.fabrication.kit import Kit, Placed, clip
 from tilery.fabrication.nesting.nest import Nesting, as_nest, too_close
 from tilery.model.curve import Floats
@@ -88,11 +88,9 @@ def _best_slide(
 
 def _spread(kit: Kit, parts: Geometries, centres: Points, spacing: float) -> float | None:
     """Find the least factor by which to spread the tiling, if any keeps its tiles apart."""
-    from scipy.spatial import KDTree
-
     nest = as_nest(kit, kit.sample(_SAMPLE))
     middles = nest.at + centres[nest.parts] * nest.turns
-    a, b = KDTree(as_xy(middles)).query_pairs(1.1 * kit.span, output_type="ndarray").T
+    a, b = np.sort(pairs_within(as_xy(middles), 1.1 * kit.span)).T
     # Each pair is seen from its first tile, and those that then look alike are tested once.
     apart, turn = (middles[b] - middles[a]) / nest.turns[a], (nest.angles[b] - nest.angles[a]) % 360
     looks = np.column_stack([nest.parts[a], nest.parts[b], turn, as_xy(apart / kit.span)])

@@ -122,7 +122,10 @@ def _attach_to_corners(tips: Points, reach: float) -> None:
 
 def ordered(paths: Sequence[Curve]) -> list[Curve]:
     """Reorder and reverse paths, to shorten the travel between them."""
-    xy = np.concatenate([path.points[[0, 0 if path.closed else -1]] for path in paths])
+    sizes = np.array([len(path.points) for path in paths])
+    firsts = sizes.cumsum() - sizes
+    lasts = np.where([path.closed for path in paths], firsts, firsts + sizes - 1)
+    xy = np.concatenate([path.points for path in paths])[np.column_stack([firsts, lasts]).ravel()]
     _, near = KDTree(xy).query(xy, min(_NEIGHBOURS, len(xy)))
     ends, near = as_points(xy), np.ascontiguousarray(near, np.intp)
     tour, places = np.arange(len(xy)), np.arange(len(xy))

@@ -175,14 +175,15 @@ def _stroke_edge(ink: Ink, top: int, line: _Line, half_width: float) -> None:
 @kernel
 def cover(
     changes: Changes, ink: Ink, top: int, outlines: Outlines, placed: Placements, half_width: float
-) -> None:
+) -> bool:
     """Draw shapes on the band that starts at row `top`: fills in `changes`, and strokes in `ink`.
 
     `placed` says which of `outlines` goes where, in pixels, and with what fill. `half_width` is
-    half the width of the pen, or 0 for no stroke.
+    half the width of the pen, or 0 for no stroke. Say whether any shape reaches the band.
     """
     (edges, starts, bounds), (shapes, xy, fills) = outlines, placed
     reach, bottom, width = half_width + 1, top + ink.shape[0], ink.shape[1]
+    is_reached = False
     for i in range(len(shapes)):
         shape, x, y, fill = shapes[i], xy[i, 0], xy[i, 1], fills[i]
         # Most shapes are above or below the band, and some are beside the page.
@@ -190,6 +191,7 @@ def cover(
             continue
         if x + bounds[shape, 2] < -reach or x + bounds[shape, 0] > width + reach:
             continue
+        is_reached = True
         alpha = (fill & 255) / 255  # a colour is 0xRRGGBBAA
         red, green, blue = fill >> 24, fill >> 16 & 255, fill >> 8 & 255
         paint = _Premultiplied(alpha * red, alpha * green, alpha * blue, alpha)
@@ -202,6 +204,7 @@ def cover(
                 _fill_edge(changes, top, line, side, paint)
             if half_width > 0:
                 _stroke_edge(ink, top, line, half_width)
+    return is_reached
 
 
 @helper

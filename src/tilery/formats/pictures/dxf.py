@@ -24,7 +24,7 @@ from tilery.formats.pictures.backdrop import note_lost_texture
 from tilery.formats.pictures.vector import decimals, number
 from tilery.formats.tables.rows import Choice, Part, Texts, format_rows
 from tilery.model.colour import INK, Colour
-from tilery.model.curve import Floats
+from tilery.model.curve import Floats, chords_of
 from tilery.model.page import unclipped
 from tilery.model.scene import Label, Layer, Scene, printable
 from tilery.model.segments import Rows, as_points, runs
@@ -121,7 +121,7 @@ def _polylines(
     """Yield a row for each vertex. The first of a polyline also carries that polyline's head."""
     stray = _STRAY if scene.in_mm else layer.grain / 100
     curves = [curve for shape in layer.shapes for curve in shape]
-    pieces = [curve.chords(stray) for curve in curves]
+    pieces = chords_of(curves, stray)
     points = as_points(np.concatenate([points for points, _, _ in pieces]))
     bulges = np.tan(np.concatenate([angles for _, _, angles in pieces]) / 4)
     sizes = np.array([len(angles) for _, _, angles in pieces])

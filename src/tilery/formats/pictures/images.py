@@ -35,7 +35,7 @@ def decode_image(data: bytes, name: object, *, to_srgb: bool = False) -> Pixels:
             image: Image.Image = Image.open(io.BytesIO(data), formats=sorted(set(IMAGES.values())))
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            image = ImageOps.exif_transpose(image)
+            ImageOps.exif_transpose(image, in_place=True)
             profile = image.info.get("icc_profile") if to_srgb else None
             if image.mode.startswith("I;16"):  # Pillow would clip these to white
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
