@@ -13,7 +13,7 @@ import ezdxf.recover
 import numpy as np
 import shapely
 import svgelements
-from harness import Row, best, duration, in_process, show
+from harness import Row, best, duration, faster, in_process, show
 
 import tilery
 from tilery import formats
@@ -123,6 +123,9 @@ def planning():
     for family in ("hat", "p3"):
         seconds = best(Plan(**floor | {"family": family}).run, 1)
         yield Row(f"Search the reference floor, {family}", duration(seconds), "", "", None)
+    mixed = {"span": "200mm", "mix": "white=7,navy=3", "effort": 0}
+    seconds = best(lambda: tilery.plan("spectre", "10x6m", **mixed).report())
+    yield faster("A mix of colours on 60 m² of Spectres", seconds, "release 0.2.0*", 0.12, 1)
     walls = [word for size in ("0.9x2.1m", "2.4x2.1m", "0.9x2.1m") for word in ("--wall", size)]
     seconds, _ = command("plan", "brick", "--tile", "600x300mm", *walls, output="shower.png")
     yield Row("`tilery plan`, a shower's walls, to PNG", duration(seconds), "", "1 s", seconds < 1)

@@ -203,10 +203,8 @@ def geography_rows() -> Iterator[Row]:
     biome = games.read_tileset(SHARED / "tilesets/grass_biome/grass_biome.tsx")
     road = {"road": "Forest", "via": [(9, 9), (500, 500)], "avoid": ["Water"]}
     shares = {"Water": 30, "Grass": 70}
-    yield timed(
-        "Landscape 512², with a road",
-        lambda: wang.landscape(biome, (512, 512), shares=shares, **road),
-    )
+    seconds = best(lambda: wang.landscape(biome, (512, 512), shares=shares, **road))
+    yield faster("Landscape 512², with a road", seconds, "release 0.2.0*", 0.15, 3)
     far = road | {"via": [(9, 9), (2036, 2036)]}
     seconds = best(lambda: wang.landscape(biome, (2048, 2048), shares=shares, **far))
     yield faster("Landscape 2048², with a road across it", seconds, "release 0.2.0*", 4.6, 3)

@@ -24,7 +24,7 @@ COMMANDS = {
     "wang learn dungeon --size 512x512 --connected '#ecdcb9' -o a.csv": 5.4,
     "palago list 20 --names -o a.txt": 2.2,
     "cut spectre --region 700x500mm --edge 10mm --clip --image photo.jpg -o a.svg": 3.7,
-    "patch spectre --size 200x120 --labels --pixels 7680 -o a.png": 1.6,
+    "patch spectre --size 200x120 --labels --pixels 7680 -o a.png": 1.4,
 }
 
 
