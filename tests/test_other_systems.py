@@ -1,6 +1,5 @@
 """What differs on Windows and macOS, simulated."""
 
-import mimetypes
 import os
 import subprocess
 import sys
@@ -15,7 +14,6 @@ import pytest
 
 import tilery
 from tilery._runtime.parallel import run_shards
-from tilery.explorer.app import make_app
 from tilery.palago import counting
 
 
@@ -72,12 +70,3 @@ def test_no_wait_for_a_shard_is_endless(monkeypatch):
         monkeypatch.setattr(threading.Condition, "wait", noted)
         list(run_shards(time.sleep, [0.15], pool))
     assert any(timeouts) and None not in timeouts
-
-
-def test_the_explorer_does_not_trust_the_systems_media_types():
-    pages = (Path(tilery.__file__).parent / "explorer" / "static").rglob("*.*")
-    suffixes = {path.suffix for path in pages}
-    for suffix in suffixes:
-        mimetypes.add_type("text/plain", suffix)
-    make_app()
-    assert "text/plain" not in {mimetypes.guess_type(f"a{suffix}")[0] for suffix in suffixes}

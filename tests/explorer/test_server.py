@@ -68,6 +68,14 @@ def test_host_and_origin_are_checked(server, headers, status):
     assert "default-src 'self'" in sent["content-security-policy"]
 
 
+def test_every_file_of_the_page_is_served_whole_and_with_a_media_type(server):
+    static = Path(tilery.__file__).parent / "explorer" / "static"
+    for path in static.rglob("*.*"):
+        status, body, headers = server.send("GET", f"/{path.relative_to(static).as_posix()}")
+        assert (status, body) == (200, path.read_bytes())
+        assert headers.get_content_type() != "text/plain", path
+
+
 def test_a_name_in_a_request_is_never_a_file(server):
     (room := server.folder / "room.csv").write_text("0,0\n4000,0\n0,3000")
     (tiles := server.folder / "tiles.csv").write_text("0,0,0,0")

@@ -1,5 +1,6 @@
 """The routes.
 
+GET  /{name}              a file of the page
 GET  /api/status          whether kernels are compiling
 GET  /api/fields/{kind}   what to build a recipe's controls from
 POST /api/upload          a file's bytes, for which it returns the hash
@@ -7,7 +8,6 @@ POST /api/{action}        {"recipe": ..., "arguments": ..., "files": {name: hash
 """
 
 import json
-import mimetypes
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -17,38 +17,27 @@ import anyio
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from tilery._runtime.values import as_choice, brief
 from tilery.errors import InputError, LimitError
-from tilery.explorer import fields, uploads
+from tilery.explorer import fields, page, uploads
 from tilery.explorer.guard import guarded
 from tilery.explorer.jobs import ACTIONS, Job, Reply
 from tilery.explorer.wire import pack
 from tilery.explorer.workers import Workers
 
 MAX_REQUEST_BYTES = 2**20
-_MEDIA_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".png": "image/png",
-    ".svg": "image/svg+xml",
-}
 
 
 def make_app(*, warm_up: bool = False) -> ASGIApp:
-    # Some Windows machines list these as plain text, which a browser will not use.
-    for suffix, kind in _MEDIA_TYPES.items():
-        mimetypes.add_type(kind, suffix)
     routes = [
         _route("GET", "/api/status", _status),
         _route("GET", "/api/fields/{kind}", _fields),
         _route("POST", "/api/upload", _upload),
         _route("POST", "/api/{action}", _act),
-        Mount("/", StaticFiles(packages=[(__package__, "static")], html=True)),
+        Route("/{name:path}", page.serve_file),
     ]
     return guarded(Starlette(routes=routes, lifespan=partial(_lifespan, warm_up=warm_up)))
 
