@@ -220,6 +220,19 @@ def test_browsing_the_zoo(visit, cli):
     expect(visit.caption).to_have_text("3 tiles, 1 creature")
 
 
+def test_a_view_that_cannot_be_fetched_says_what_to_do_and_spoils_no_other(visit):
+    visit.open("creature")
+    visit.page.route("**/board.js", lambda route: route.abort())
+    visit.page.get_by_role("link", name="Board").click()
+    expect(visit.page.get_by_role("alert")).to_contain_text("and reload this page")
+    visit.follow("Zoo")
+    visit.page.unroute("**/board.js")
+    visit.page.get_by_role("link", name="Board").click()
+    visit.page.reload()
+    expect(visit.caption).to_contain_text("10 tiles")
+    assert visit.errors.pop() == "Failed to load resource: net::ERR_FAILED"
+
+
 def test_a_first_run_says_that_it_is_compiling(visit):
     status = pack({"compiling": True, "warm": False})
     visit.page.route("**/api/status", lambda route: route.fulfill(body=status))

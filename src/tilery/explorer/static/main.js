@@ -1,32 +1,12 @@
-// Where the page starts. It lists the views, and connects the shell to whatever acts on the whole
-// page: the address bar, the theme, Undo and Redo, and dropped files.
+// Where the page starts. It connects the shell to whatever acts on the whole page: the address
+// bar, the theme, Undo and Redo, and dropped files.
 
 import { byId, typedById } from "./dom.js";
 import { fetchStatus } from "./server/api.js";
 import { filesOf } from "./shell/folders.js";
 import { Shell } from "./shell/shell.js";
-import { Draw } from "./views/draw/draw.js";
-import { Cut } from "./views/floor/cut.js";
-import { Plan } from "./views/floor/plan.js";
-import { Board } from "./views/palago/board.js";
-import { Creature, Zoo } from "./views/palago/creatures.js";
-import { Play } from "./views/palago/play.js";
-import { Landscape } from "./views/terrain/landscape.js";
-import { Terrain } from "./views/terrain/terrain.js";
-import { Labyrinth } from "./views/tilings/labyrinth.js";
-import { Lay } from "./views/tilings/lay.js";
-import { Plane } from "./views/tilings/plane.js";
-import { RandomArray } from "./views/wang/array.js";
-import { Learn } from "./views/wang/learn.js";
-import { Maze } from "./views/wang/maze.js";
+import { FAMILIES } from "./views/families.js";
 
-/** Each family's views, by the names that links use. */
-const FAMILIES = {
-  Tilings: { plane: Plane, draw: Draw, labyrinth: Labyrinth, lay: Lay },
-  Floor: { plan: Plan, cut: Cut },
-  Wang: { terrain: Terrain, landscape: Landscape, learn: Learn, maze: Maze, stage: RandomArray },
-  Palago: { board: Board, play: Play, creature: Creature, zoo: Zoo },
-};
 const STATUS_POLL_MILLISECONDS = 700;
 
 const shell = new Shell(FAMILIES);

@@ -19,6 +19,7 @@ const ARRAY_TYPES = {
 /** A packet begins with the length of its JSON, in this many bytes. */
 const HEADER_BYTES = 4;
 const MAX_CACHED_FILES = 500;
+export const NOT_ANSWERING = "Tilery is not answering; start it again with: tilery explore";
 /** What stands for two files of the same name. uploads.py refuses whatever would read it. */
 const NAME_CLASH = new Blob(["two files have this name"]);
 
@@ -125,9 +126,7 @@ async function call(path, options) {
   } catch (error) {
     if (isAbort(error)) throw error;
     throw new Refusal({
-      error: response
-        ? "Tilery failed at that; its terminal says why"
-        : "Tilery is not answering; start it again with: tilery explore",
+      error: response ? "Tilery failed at that; its terminal says why" : NOT_ANSWERING,
     });
   }
   if (!response.ok) throw new Refusal(/** @type {RefusalReply} */ (packet));

@@ -3,7 +3,7 @@
 // the area that holds any view's picture, and has nothing to do with the view of that name.
 
 import { byId, fill, h, reveal, typedById, updateText } from "../dom.js";
-import { asRefusal } from "../server/api.js";
+import { asRefusal, NOT_ANSWERING, Refusal } from "../server/api.js";
 import { sentence } from "../text.js";
 import { changeDetector, debounced, required } from "../tools.js";
 import { Canvas } from "./canvas.js";
@@ -12,8 +12,8 @@ import { ExportDialog } from "./exports.js";
 /** @import { Values } from "../state.js" */
 /** @import { View } from "../view.js" */
 
-/** @typedef {{title: string, new (shell: Shell): View}} ViewClass */
-/** @typedef {Record<string, Record<string, ViewClass>>} Families Views by family, then by name. */
+/** @typedef {{title: string, load: () => Promise<new (shell: Shell) => View>}} Listing */
+/** @typedef {Record<string, Record<string, Listing>>} Families Views by family, then by name. */
 
 const FIRST_VIEW = "plane";
 /** How many pixels a floating card leaves round the press that brought it. */
@@ -23,7 +23,7 @@ export class Shell {
   #canvas = new Canvas();
   #exports = new ExportDialog();
   #families;
-  #viewClasses;
+  #listings;
   /** The views that have been visited, by name. @type {Map<string, View>} */
   #views = new Map();
   /** The name of the view that was last asked for. It is shown once it has opened. */
@@ -34,7 +34,7 @@ export class Shell {
 
   constructor(/** @type {Families} */ families) {
     this.#families = families;
-    this.#viewClasses = new Map(Object.values(families).flatMap((views) => Object.entries(views)));
+    this.#listings = new Map(Object.values(families).flatMap((views) => Object.entries(views)));
   }
 
   /** The view on the canvas. */
@@ -96,19 +96,20 @@ export class Shell {
   /** Open and show the view that the address bar names. */
   async navigate() {
     const name = this.#nameInAddress();
-    const ViewClass = required(this.#viewClasses.get(name));
+    const { title } = required(this.#listings.get(name));
+    const [linked, linkId] = [valuesInAddress(), history.state];
     const changesTo = this.#changesOnArrival;
     this.#changesOnArrival = null;
     this.#currentName = name;
     this.#showTabs(name);
-    document.title = `${ViewClass.title} · Tilery`;
+    document.title = `${title} · Tilery`;
     document.body.dataset.view = name;
 
     byId("stage").ariaBusy = "true";
-    const view = this.#views.get(name) ?? new ViewClass(this);
-    this.#views.set(name, view);
+    let view;
     try {
-      await view.open(name, valuesInAddress(), history.state);
+      view = this.#views.get(name) ?? (await this.#makeView(name));
+      await view.open(name, linked, linkId);
     } catch (error) {
       const { message } = asRefusal(error);
       byId("stage").ariaBusy = "false";
@@ -123,13 +124,26 @@ export class Shell {
     view.loader.refresh();
   }
 
+  async #makeView(/** @type {string} */ name) {
+    const { load } = required(this.#listings.get(name));
+    const ViewClass = await load().catch((error) => {
+      if (!(error instanceof TypeError)) throw error;
+      // A browser does not ask again for a module that it has failed to fetch.
+      throw new Refusal({ error: `${NOT_ANSWERING}, and reload this page` });
+    });
+    // The same view may have been asked for again meanwhile.
+    const view = this.#views.get(name) ?? new ViewClass(this);
+    this.#views.set(name, view);
+    return view;
+  }
+
   #isCurrent(/** @type {View} */ view) {
     return view === this.view && view === this.#views.get(this.#currentName);
   }
 
   #nameInAddress() {
     const [name] = location.hash.slice(1).split("?");
-    return this.#viewClasses.has(name) ? name : FIRST_VIEW;
+    return this.#listings.has(name) ? name : FIRST_VIEW;
   }
 
   /** Show a tab for each family, and one for each view in the family of the view `name`. */

@@ -44,7 +44,6 @@ const TEMPLATE_FIELDS = ["family", "a", "b", "fold", "tile", "offset", ...SHAPE_
 const HANDED_FIELDS = [...TILING_FIELDS, ...SHAPE_FIELDS, "seed", "start", "texture"];
 
 export class Draw extends EndlessView {
-  static title = "Draw";
   starts = { family: "spectre" };
   /** Tiles are large enough to show a drawing, but a phone has room for few. */
   usualTilePixels = innerWidth > 760 ? 95 : 48;

@@ -39,7 +39,6 @@ const PLANNED_FIELDS = [
 
 /** @extends {RegionView<"cut", "picture">} */
 export class Cut extends RegionView {
-  static title = "Cut sheet";
   starts = { family: "spectre", region: "600x400mm", span: "60mm" };
   imperialStarts = { region: "24x16in", span: "2.5in" };
   /** @type {Links} */

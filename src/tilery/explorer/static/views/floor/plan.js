@@ -59,7 +59,6 @@ function readLink(/** @type {Values} */ linked) {
 
 /** @extends {RegionView<"plan", "floor">} */
 export class Plan extends RegionView {
-  static title = "Floor plan";
   starts = { family: "spectre", region: "3.2x2.4m", span: "300mm" };
   imperialStarts = { region: "126x96in", span: "12in" };
   /** @type {Links} */

@@ -29,7 +29,6 @@ const TIDY_TILES = /^(-?\d+,-?\d+,[a-z]( |$))*$/;
 
 /** @extends {HexView<"palago board", "board">} */
 export class Board extends HexView {
-  static title = "Board";
   starts = { tiles: "1,-1,a 0,-1,c 0,0,b -1,-1,c -1,0,b -1,1,b -2,-1,b -2,0,a -2,1,a -2,2,c" };
   /** @type {Links} */
   links = new Links(this, {

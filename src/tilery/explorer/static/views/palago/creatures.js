@@ -37,7 +37,6 @@ function withoutPaper() {
 
 /** @extends {SceneView<"palago show", "picture">} */
 export class Creature extends SceneView {
-  static title = "Creature";
   starts = { creature: "Denis" };
 
   constructor(/** @type {Shell} */ shell) {
@@ -90,7 +89,6 @@ export class Creature extends SceneView {
 
 /** @extends {SceneView<"palago zoo", "picture">} */
 export class Zoo extends SceneView {
-  static title = "Zoo";
   pointer = new Pointer({ cursor: () => "pointer", click: (point) => this.#visitAt(point) });
   #list = h("div.list", { role: "group", ariaLabel: "Creatures" });
 

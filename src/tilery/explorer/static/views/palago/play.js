@@ -19,7 +19,6 @@ import { Rules } from "./rules.js";
 
 /** @extends {HexView<"palago play", "game">} */
 export class Play extends HexView {
-  static title = "Play";
   starts = { computer: "yellow" };
   /** @type {Links} */
   links = new Links(this, { otherValues: ["trying"] });

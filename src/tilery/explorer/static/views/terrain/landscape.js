@@ -22,7 +22,6 @@ const MAX_CELLS = 256 * 256;
 
 /** @extends {TiledView<"wang landscape">} */
 export class Landscape extends TiledView {
-  static title = "Landscape";
   /** @type {Values} */
   starts = { tileset: "corner", colours: "4", size: "72x52", island: "Sea" };
   /** @type {Links} */

@@ -44,7 +44,6 @@ const INSPECT = "";
 
 /** @extends {TiledView<"wang autotile">} */
 export class Terrain extends TiledView {
-  static title = "Terrain";
   starts = { tileset: "corner", colours: "4" };
   /** @type {Links} */
   links = new Links(this, {

@@ -25,7 +25,6 @@ const HEIGHT_TO_WIDTH = 0.7;
 
 /** @extends {SceneView<"maze", "picture">} */
 export class Labyrinth extends SceneView {
-  static title = "Maze";
   starts = { family: "spectre", across: "22" };
   /** @type {Links} */
   links = new Links(this, {

@@ -36,7 +36,6 @@ const FAINT = "60";
 
 /** @extends {View<"locate", LayReply>} */
 export class Lay extends View {
-  static title = "Lay";
   starts = { family: "spectre", hints: "true", level: "1" };
   /** @type {Drops} */
   drops = new Drops(this, {

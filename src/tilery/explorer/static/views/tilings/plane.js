@@ -24,7 +24,6 @@ const OUTLINED_LEVELS = ["0", "1", "2", "3", "4", "5"];
 const MAZE_FIELDS = [...TILING_FIELDS, "seed", "profile"];
 
 export class Plane extends EndlessView {
-  static title = "Plane";
   starts = { family: "spectre" };
   /** @type {Links} */
   links = new Links(this, { otherValues: ["tuned"], read: readLink });

@@ -40,7 +40,6 @@ const SHEET_PIXELS = 640;
 
 /** @extends {SceneView<"wang random", "stage">} */
 export class RandomArray extends SceneView {
-  static title = "Stage";
   starts = { set: "edge", size: "16x12" };
   /** @type {Links} */
   links = new Links(this, { otherValues: ["heading"] });

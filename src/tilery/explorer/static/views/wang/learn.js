@@ -51,7 +51,6 @@ const OF_DECORATING = ["tilery", "density", "seed", "pixels", "background"];
 
 /** @extends {View<"wang learn", Replies["learned"] & {bitmap: ImageBitmap}>} */
 export class Learn extends View {
-  static title = "Learn";
   starts = { sample: "islands", size: "80x80" };
   /** @type {Links} */
   links = new Links(this, {

@@ -32,7 +32,6 @@ const TILE_PICTURE_PIXELS = 160;
 
 /** @extends {SceneView<"wang maze", "maze">} */
 export class Maze extends SceneView {
-  static title = "Maze";
   starts = { size: "24x16", ends: "true" };
   /** @type {Links} */
   links = new Links(this, { otherValues: ["chosen_ends"] });
