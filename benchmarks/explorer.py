@@ -179,7 +179,9 @@ def starting(browser):
 
 def rows():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell")
+        )
         with explorer() as (_, port):
             (client := Client(port)).wait_until_warm()
             yield from serving(client)

@@ -56,7 +56,9 @@ def two_by_two(pictures: list[Image.Image], gap: int = 12) -> Image.Image:
 
 if __name__ == "__main__":
     with explorer() as address, sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell")
+        )
         plane, *views = (screenshot(chromium, f"{address}#{link}") for link in [PLANE, *VIEWS])
     save(plane, IMAGES / "explorer.png")
     save(two_by_two(views), IMAGES / "explorer-views.png")

@@ -227,7 +227,7 @@ class Visit:
 @pytest.fixture(scope="module")
 def browser(program):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
+        yield playwright.chromium.launch(executable_path=program("chromium-headless-shell"))
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ class Firefox:
         self.socket, self.errors = socket, []
         self.send("session.new", capabilities={})
         self.send("session.subscribe", events=["log.entryAdded"])
-        self.tab = None
+        self.tab = self.send("browsingContext.create", type="tab")["context"]
 
     def send(self, method, **params):
         self.socket.send(json.dumps({"id": 1, "method": method, "params": params}))
@@ -33,12 +33,13 @@ class Firefox:
         return message["result"]
 
     def open(self, url):
-        """Use a new tab, so that no other load is under way in it."""
-        old, self.tab = self.tab, self.send("browsingContext.create", type="tab")["context"]
-        if old:
-            self.send("browsingContext.close", context=old)
         self.send("browsingContext.navigate", context=self.tab, url=url, wait="complete")
-        self.wait_for(f"{COLOURS_ON}(canvas) > 20 && stage.ariaBusy === 'false'")
+
+    def visit(self, view, query=""):
+        """Go to another view than the one that is shown, and wait for its picture."""
+        self.run(f"location.hash = '{view}?{query}'")
+        self.wait_for(f"document.body.dataset.view === '{view}' && stage.ariaBusy === 'false'")
+        self.wait_for(f"{COLOURS_ON}(canvas) > 20")
 
     def run(self, script):
         target = {"context": self.tab}
@@ -92,10 +93,11 @@ def firefox(program, tmp_path):
 
 
 def test_every_view_draws_and_undo_follows_typing(firefox, server):
+    firefox.open(server.url)
     for view in VIEWS:
-        firefox.open(f"{server.url}#{view}{'?effort=0' * (view == 'plan')}")
+        firefox.visit(view, "effort=0" if view == "plan" else "")
 
-    firefox.open(f"{server.url}#terrain?terrain=012/210")
+    firefox.visit("terrain", "terrain=012/210")
     size = "[...document.querySelectorAll('label')].find(one => one.innerText === 'Size').control"
     firefox.run(f"{size}.focus(), {size}.select()")
     firefox.type(f"2x2{ENTER}")

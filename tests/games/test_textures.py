@@ -134,7 +134,7 @@ def test_the_shader_draws_a_map_that_matches_and_wraps(cli, program):
 
     def draw():
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=program("chromium"))
+            browser = playwright.chromium.launch(executable_path=program("chromium-headless-shell"))
             source = Path("a.glsl").read_text()
             return browser.new_page().evaluate(DRAW_IN_WEBGL, [source, images, 160])
 
