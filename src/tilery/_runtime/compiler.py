@@ -2,20 +2,22 @@
 
 Numba treats a helper as a program of its own: it optimises it and makes machine code, though the
 helper is only ever copied into kernels, and optimised again there. It also searches every function
-for features of Python that kernels do without, and works out the type of `a + b` afresh each time.
+for features of Python that kernels do without, and answers the same questions afresh each time,
+such as the type of `a + b`.
 
 All of this rests on Numba's private parts. If they have changed, so that importing this module or
 compiling with it fails, Numba's own compiler does the job.
 """
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import binding, ir
-from numba.core import codegen, compiler, typed_passes, types, untyped_passes
+from numba.core import base, codegen, compiler, typed_passes, types, untyped_passes
 
 #: The passes for closures, `with`, array expressions and other things that kernels do without.
 _IDLE_PASSES = (
@@ -34,11 +36,31 @@ _IDLE_PASSES = (
 )
 #: Each function has an *environment*: a global variable, whose name starts like this.
 _ENVIRONMENT = "_ZN08NumbaEnv"
-#: The signature of a call, by what is called and the types of its arguments.
-_call_types: dict[tuple[Any, ...], Any] = {}
+#: What each function of `_QUESTIONS` has answered, by its name and the key of its arguments.
+_answers: dict[tuple[str, Hashable], Any] = {}
 
 
-class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+def _key_of_call(function: Any, context: Any, arguments: Any, keywords: Any) -> Hashable:
+    return function, tuple(arguments), tuple(dict(keywords).items())
+
+
+#: Numba's slow functions whose answer never changes: their owner, name, and what it depends on.
+_QUESTIONS: tuple[tuple[Any, str, Callable[..., Hashable]], ...] = (
+    (types.Function, "get_call_type", _key_of_call),
+    (base.BaseContext, "get_abi_sizeof", lambda context, llvm_type: (context, str(llvm_type))),
+    (base, "_has_loc", lambda implementation: implementation),
+)
+
+
+class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Pass over the functions that are only declared, which are three in four."""
+        defined = [function for function in module.functions if not function.is_declaration]
+        module.data_layout = self._codegen._data_layout
+        super()._optimize_functions(SimpleNamespace(functions=defined))
+
+
+class _KernelLibrary(_Library):
     """The code of a kernel, and of the *wrapper* that unpacks Python's arguments for it."""
 
     def add_ir_module(self, module: Any) -> None:
@@ -50,7 +72,7 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         super().add_ir_module(module)
 
 
-class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _HelperLibrary(_Library):
     """The code of a helper, which is left as it is until it is copied into a kernel."""
 
     def _optimize_final_module(self) -> None:
@@ -85,31 +107,33 @@ class LeanCompiler(compiler.Compiler):  # type: ignore[misc]
             library = _HelperLibrary if self.state.flags.no_cpython_wrapper else _KernelLibrary
             self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()
-            with _remembering_call_types(), _without_collecting():
+            with _remembering_answers(), _without_collecting():
                 return super().compile_extra(function)
         except Exception:  # if the fault is the function's own, it is raised again
             return self._ordinary().compile_extra(function)
 
 
 @contextmanager
-def _remembering_call_types() -> Iterator[None]:
-    """Type each operator once for each kind of operands. Numba's lock keeps other threads out."""
-    built_in: Any = types.Function
-    resolve = built_in.get_call_type
-
-    def remembered(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
-        if keywords:
-            return resolve(function, context, arguments, keywords)
-        call = function, *arguments
-        if call not in _call_types:
-            _call_types[call] = resolve(function, context, arguments, keywords)
-        return _call_types[call]
-
-    built_in.get_call_type = remembered
-    try:
+def _remembering_answers() -> Iterator[None]:
+    """Have each of `_QUESTIONS` worked out only once. Numba's lock keeps other threads out."""
+    with ExitStack() as afterwards:
+        for owner, name, key_of in _QUESTIONS:
+            ask = getattr(owner, name)
+            afterwards.callback(setattr, owner, name, ask)
+            setattr(owner, name, _remembered(ask, name, key_of))
         yield
-    finally:
-        built_in.get_call_type = resolve
+
+
+def _remembered(
+    ask: Callable[..., Any], name: str, key_of: Callable[..., Hashable]
+) -> Callable[..., Any]:
+    def answer(*arguments: Any) -> Any:
+        key = name, key_of(*arguments)
+        if key not in _answers:
+            _answers[key] = ask(*arguments)
+        return _answers[key]
+
+    return answer
 
 
 @contextmanager
