@@ -213,6 +213,25 @@ def share(node: Node, sieve: Sieve) -> int:
     return int(meets) + int(within)  # which is NONE, PART or WHOLE, without a branch
 
 
+@helper
+def _count_holding(boxes: Floats, ring: Floats, inside: bool) -> int:
+    """Count those of two `boxes` that reach into a tile's `ring`, or with `inside`, contain it."""
+    holding = 0
+    for j in range(2):
+        x0, y0, x1, y1 = boxes[j]
+        within = 0
+        for k in range(ring.shape[1]):
+            x, y = ring[0, k, 0], ring[0, k, 1]
+            within += (x0 < x) & (x < x1) & (y0 < y) & (y < y1)
+        if inside:
+            holding += within == ring.shape[1]
+        elif within or _enters(ring, x0, y0, x1, y1):
+            holding += 1
+        else:  # the box is either outside the tile, or wholly within it
+            holding += encloses(ring, (x0 + x1) / 2, (y0 + y1) / 2)
+    return holding
+
+
 @kernel
 def _judge(
     tiles: Nodes,
@@ -233,17 +252,5 @@ def _judge(
         verdict = share(tile, sieve)
         if verdict == PART:  # its bounds straddle a side, so look at its vertices
             trace(tile, outlines, sieve.plane, ring, 0)
-            verdict = 0
-            for j in range(2):
-                x0, y0, x1, y1 = sieve.boxes[j]
-                within = 0
-                for k in range(ring.shape[1]):
-                    x, y = ring[0, k, 0], ring[0, k, 1]
-                    within += (x0 < x) & (x < x1) & (y0 < y) & (y < y1)
-                if inside:
-                    verdict += within == ring.shape[1]
-                elif within or _enters(ring, x0, y0, x1, y1):
-                    verdict += 1
-                else:  # the box is either outside the tile, or wholly within it
-                    verdict += encloses(ring, (x0 + x1) / 2, (y0 + y1) / 2)
+            verdict = _count_holding(sieve.boxes, ring, inside)
         verdicts[i] = verdict
