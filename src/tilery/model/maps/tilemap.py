@@ -187,5 +187,6 @@ def row_counts(tilemap: TileMap) -> NDArray[np.int64]:
     rows, cells = len(tileset_of(tilemap)), np.asarray(tilemap).ravel()
     # In bands, to spare a wide copy. The 1 puts `EMPTY` in the first bin, which is then dropped.
     bands = np.array_split(cells, 1 + cells.size // 2**20)
-    counts = (np.bincount(band.astype(np.intp) + 1, minlength=rows + 1)[1:] for band in bands)
+    bins = (np.add(band, 1, dtype=np.intp) for band in bands)
+    counts = (np.bincount(band, minlength=rows + 1)[1:] for band in bins)
     return sum(counts, np.zeros(rows, np.int64))

@@ -77,9 +77,10 @@ class _Front(NamedTuple):
     def back_from(self, cell: int, columns: int) -> Iterator[RowColumn]:
         """Yield the cells from one that was reached to the front's own end."""
         y, x = divmod(cell, columns)
+        steps = _STEPS.tolist()
         yield y, x
-        while (step := self.came_by[y * columns + x]) != _END:
-            down, across = _STEPS[step - 1].tolist()
+        while (step := self.came_by.item(y * columns + x)) != _END:
+            down, across = steps[step - 1]
             y, x = y - down, x - across
             yield y, x
 

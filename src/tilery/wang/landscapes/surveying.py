@@ -204,13 +204,15 @@ def noise(key: int, scale: float, shape: tuple[int, int], wraps: Wraps) -> Field
         for side, repeats in zip(shape, wraps, strict=True)
     )
     down, across = fft.fftfreq(rows).astype("f4"), fft.rfftfreq(columns).astype("f4")
+    pairs = numpy_generator(key).random((rows, len(across), 2), np.float32)
+    # Waves of under four cells would make specks. The transform takes missing columns for zeros.
+    across = across[across < 1 / 4]
     frequency_squared = down[:, None] ** 2 + across**2
-    is_long = frequency_squared < 1 / 16  # waves of under four cells would make specks
+    is_long = frequency_squared < 1 / 16
     amplitudes = np.zeros_like(frequency_squared)
     # The spectrum is flat for waves much longer than `scale`, and falls off for shorter.
     amplitudes[is_long] = (1 + frequency_squared[is_long] * (2.8 * scale) ** 2) ** -1.15
-    pairs = numpy_generator(key).random((*amplitudes.shape, 2), np.float32) - 0.5
-    waves = pairs.view(np.complex64)[..., 0]
+    waves = (pairs[:, : len(across)] - 0.5).view(np.complex64)[..., 0]
     heights = fft.irfft2(waves * amplitudes, (rows, columns))
     heights = heights[: shape[0], : shape[1]]
     return np.asarray((heights - heights.mean()) / (heights.std() or 1), np.float32)

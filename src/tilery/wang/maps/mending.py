@@ -80,9 +80,10 @@ def mend(tileset: TileSet, patterns: Labels, wish: Wish, found: Int32s, orders: 
         distance[wish.holes] = -1
         position = np.full(len(patterns) + 1, EMPTY, np.int32)  # of each pattern, among `tiles`
         position[tiles] = range(len(tiles))
-        cells = _cheapest(tileset, patterns[tiles], wish, position[start], distance, prices, orders)
+        kept = position.take(start)
+        cells = _cheapest(tileset, patterns[tiles], wish, kept, distance, prices, orders)
         if cells is not None:
-            return np.append(tiles, EMPTY).astype(np.int32)[cells]
+            return np.append(tiles, EMPTY).astype(np.int32).take(cells)
     raise GaveUpError(
         "gave up: found no small change of the terrain that lets every tile match; "
         "draw the tiles that the set lacks, or use simpler terrain",

@@ -36,7 +36,8 @@ def places_within(tileset: TileSet, points: Mask, wrap: bool) -> Mask:
     else:
         places = _lowest(np.pad(marks, 1, "wrap" if wrap else "edge"), tileset.kind == "mixed")
     within = np.zeros((*places[0].shape, 8), np.bool_)
-    within[..., USED[tileset.kind]] = np.stack(places, axis=-1)
+    for number, place in zip(USED[tileset.kind], places, strict=True):
+        within[..., number] = place
     return within
 
 
