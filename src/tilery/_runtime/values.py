@@ -94,6 +94,8 @@ def as_float(value: object, what: str, low: float = -math.inf, high: float = mat
 
 def as_int(value: object, what: str, low: float = -math.inf, high: float = math.inf) -> int:
     """Read a whole number from `low` to `high`."""
+    if type(value) is str and value.isascii() and value.isdigit() and len(value) < MAX_DIGITS:
+        value = int(value)  # as files hold it, quickly
     if type(value) is not int:
         number = as_decimal(value, what)
         if number != int(number):

@@ -11,6 +11,7 @@ DXF is pairs of lines: a *group code*, and its value. The codes used here are 0 
 import io
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from ezdxf import colors
@@ -107,6 +108,7 @@ def _text(document: Drawing) -> str:
     return text.replace(document.ezdxf_metadata()["WRITTEN_BY_EZDXF"], "Tilery")
 
 
+@lru_cache(256)
 def _indexed(colour: Colour) -> int:
     """Return the nearest numbered colour, by which cutters tell jobs apart. 7 is also black."""
     table = np.array([(0, 0, 0) if i == 7 else colors.aci2rgb(i) for i in range(1, 256)])

@@ -21,7 +21,7 @@ from tilery.model.colour import INK, NONE, WHITE, Colour, as_palette, repeated
 from tilery.model.curve import Curve, Floats
 from tilery.model.scene import Box, Label, Layer, Placements, Scene, Stroke
 from tilery.wang.art import STYLES, paths
-from tilery.wang.art.paint import Inks, Paint, block, grown, line, outline
+from tilery.wang.art.paint import Area, Inks, Paint, block, grown, line, outline
 from tilery.wang.art.swatches import look_alike
 from tilery.wang.scheme import EMPTY, STEPS, Indices, Ints, Scheme
 from tilery.wang.sets.layouts import CLASS_ROWS
@@ -239,8 +239,8 @@ def _layer(
     """Place each (drawing's number, paint) on the cells that show that drawing."""
     # Hashing an area is slow, and most paints share theirs, so each object is hashed only once.
     objects = {id(paint.area): paint.area for _, paint in paints}
-    areas = {area: n for n, area in enumerate(dict.fromkeys(objects.values()))}
-    shape_numbers = {identity: areas[area] for identity, area in objects.items()}
+    areas: dict[Area, int] = {}
+    shape_numbers = {key: areas.setdefault(area, len(areas)) for key, area in objects.items()}
     shapes = [outline(area, bleed) for area in areas]
     # A table has a shape and a colour for each drawing, whose nth paint goes in the nth table.
     tables: dict[int, Ints] = defaultdict(partial(np.full, (2, count), EMPTY))
