@@ -59,8 +59,8 @@ def test_every_recipe_is_in_the_list_of_jobs():
     assert base._RECIPES.keys() == JOBS.keys()
 
 
-def test_nothing_frozen_is_changed(trees):
-    found = [str(path) for path, tree in trees.items() if "object.__setattr__" in ast.unparse(tree)]
+def test_nothing_frozen_is_changed():
+    found = [path for path in FILES if b"object.__setattr__" in (SOURCE / path).read_bytes()]
     assert found == []
 
 

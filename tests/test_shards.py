@@ -156,7 +156,8 @@ def wait_for(condition):
 #: Run first by every process of a cluster test. Workers obey files beside the folder of parts, so
 #: that what happens midway does not depend on the machine's speed.
 PRELUDE = f"""
-import contextlib, os, signal, time
+import contextlib, gc, os, signal, time
+gc.set_threshold(100_000)  # as the command does, to start sooner
 from tilery.recipes import patch, shards
 
 def obedient(stored, folder, *rest, write_part=shards._write_part):

@@ -176,8 +176,9 @@ def test_pieces_is_what_falls_out_and_none_is_a_scrap(given):
 def test_nothing_hangs_on_a_neck_at_the_rim(family, seed, region, given):
     sheet = tilery.cut(tilery.tiling(family, seed=seed), region, edge=11, clip=True, **given)
     sheet.save("a.dxf")
+    lines = lines_in("a.dxf")
     for width in (0.02, 0.15, 0.5, 1):
-        cuts = shapely.union_all(shapely.buffer(lines_in("a.dxf"), width / 2, quad_segs=2))
+        cuts = shapely.union_all(shapely.buffer(lines, width / 2, quad_segs=2))
         holes = [ring for part in shapely.get_parts(cuts) for ring in part.interiors]
         areas = shapely.area(shapely.polygons(holes))
         # One more is the frame, or the hole.

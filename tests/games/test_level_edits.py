@@ -1,6 +1,7 @@
 """Edits and checks of a level say what they did, and do nothing else."""
 
 import json
+import shutil
 import tracemalloc
 from pathlib import Path
 
@@ -18,8 +19,16 @@ SIDE = np.array([0, 0, 0, TOP, SOLID, SOLID])[:, None].repeat(16, axis=1)
 BLOCK = np.pad(np.full((1, 4), SOLID), 2)
 
 
+@pytest.fixture(scope="module")
+def shore(tmp_path_factory):
+    """A folder with `shore.tsx` and its image."""
+    folder = tmp_path_factory.mktemp("shore")
+    games.read_tileset("corner").save(folder / "shore.tsx", tile_size=8)
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def _sets(noise):
+def _sets(noise, shore):
     def wangset(name, labelled):
         tiles = "".join(
             f'<wangtile tileid="{tile}" wangid="0,{",0,".join(f"{n:04b}")}"/>'
@@ -32,7 +41,7 @@ def _sets(noise):
     ground = wangset("ground", {n - 1: n for n in range(1, 16)})
     for name, sets in {"ground": ground, "two": wangset("pipes", {16: 15}) + ground}.items():
         Path(f"{name}.tsx").write_text(f"{head}<wangsets>{sets}</wangsets></tileset>")
-    games.read_tileset("corner").save("shore.tsx", tile_size=8)
+    shutil.copytree(shore, ".", dirs_exist_ok=True)
 
 
 def level(name, *layers, sets=("ground.tsx",), firsts=(1, 100), about='orientation="orthogonal"'):

@@ -9,6 +9,7 @@ import pytest
 import shapely
 
 import tilery
+from tests.tilings.overlay import areas_within
 from tilery.tilings.multigrid import crossings
 
 
@@ -34,7 +35,7 @@ def test_every_fold_tiles_the_plane_edge_to_edge(fold, options):
     box = shapely.box(0, 0, 30, 20)
     for origin in [(-15, -10), (10**30, "-1e99")]:
         patch = multigrid(fold=fold, **options).patch(box.bounds, origin=origin)
-        assert shapely.area(patch.polygons & box).sum() == pytest.approx(box.area)
+        assert areas_within(patch.polygons, box).sum() == pytest.approx(box.area)
         assert (patch.neighbours[shapely.contains_properly(box, patch.polygons)] >= 0).all()
         assert np.hypot(*np.diff(patch.vertices, axis=1).T) == pytest.approx(1)
 

@@ -14,6 +14,7 @@ from PIL import Image
 
 import tilery
 from tests.tilings import rule_book as book
+from tests.tilings.overlay import areas_within, merged
 from tilery.tilings import RULE_FILES
 from tilery.tilings.substitution.families.data import load
 from tilery.tilings.world import source_of
@@ -53,8 +54,8 @@ def covered_patch(world, across, **where):
     side = across * source_of(world).shapes.mean_area ** 0.5
     window = shapely.box(0.1, 0.2, side, side)
     patch = world.patch(window.bounds, **where)
-    assert shapely.union_all(patch.polygons).covers(window)
-    assert shapely.area(patch.polygons & window).sum() == pytest.approx(window.area)
+    assert merged(patch.polygons).covers(window)
+    assert areas_within(patch.polygons, window).sum() == pytest.approx(window.area)
     return patch
 
 

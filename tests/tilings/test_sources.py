@@ -24,8 +24,12 @@ ORIGINS = [(0, 0), ("-123.456", "1/3"), (10**30, -(10**99))]
 BOX = (-13, -9, 17, 11)
 
 
+def rows(patch):
+    return zip(map(np.ndarray.tobytes, patch.vertices), patch.colours.tolist(), strict=True)
+
+
 def placed(patch):
-    return sorted(zip(map(np.ndarray.tobytes, patch.vertices), patch.colours.tolist(), strict=True))
+    return sorted(rows(patch))
 
 
 @every_family
@@ -56,7 +60,7 @@ def test_a_polygon_holds_what_shapely_says(family):
 def test_windows_chunks_and_points_agree(family, origin):
     world = tilery.tiling(family)
     whole = world.patch((-70, -60, 80, 90), origin=origin)
-    assert set(placed(world.patch(BOX, origin=origin))) < set(placed(whole))
+    assert set(rows(world.patch(BOX, origin=origin))) < set(rows(whole))
     chunks = world.chunks((-70, -60, 80, 90), origin=origin, size=300)
     assert np.array_equal(np.concatenate([chunk.vertices for chunk in chunks]), whole.vertices)
     points = shapely.get_coordinates(shapely.point_on_surface(whole[::7].polygons))
