@@ -165,6 +165,7 @@ def test_stepping_agrees_with_the_patch_and_returns(family):
                     patch.addresses[across],
                     patch.colours[across],
                 )
+                assert other.pose is world.poses[patch.poses[across]]
                 assert patch.neighbours[across, back] == row
             else:
                 assert other.address not in patch.addresses
@@ -178,6 +179,7 @@ def test_a_long_walk_keeps_its_colour_and_its_place(family):
         tile, _ = tile.neighbour(rng.randrange(len(tile.pose.marks)))
     afresh = world.tile(tile.address, origin=(10**30, 0))
     assert (tile.colour, tile._carried_tint) == (afresh.colour, afresh._carried_tint)
+    assert tile.pose is afresh.pose
     x, y = shapely.Polygon(tile.vertices).representative_point().coords[0]
     assert world.tile_at(x, y, origin=(10**30, 0)) == tile
 

@@ -137,7 +137,7 @@ class AddressedTile(_Addressed, Tile):
     known, and otherwise found when asked for.
     """
 
-    __slots__ = ("_placed", "_tint", "_view", "origin")
+    __slots__ = ("_placed", "_pose", "_tint", "_view", "origin")
 
     def __init__(
         self,
@@ -150,19 +150,27 @@ class AddressedTile(_Addressed, Tile):
     ) -> None:
         super().__init__(engine, path, 0)
         self.origin, self._placed, self._tint, self._view = origin, placed, tint, view
+        self._pose: int | None = None
 
     def neighbour(self, edge: int) -> tuple["AddressedTile", int]:
         tables = self._engine.stepping
         edge = as_int(edge, "`edge`", 0, tables.crossings.shape[1] - 1)
         path, back = step(self._engine.ancestry, tables, self._path, 0, edge)
-        # The fields of a `stepping.CROSSING`, of which only the change of tint is needed.
-        _, change, _ = tables.crossings.item(self._path[0], edge, path[0], back)
+        turn, change, _ = tables.crossings.item(self._path[0], edge, path[0], back)  # a `CROSSING`
         tint = COMPOSE.item(self._carried_tint, change)
-        return AddressedTile(self._engine, path, self.origin, None, tint, self._view), back
+        other = AddressedTile(self._engine, path, self.origin, None, tint, self._view)
+        turns = self._engine.hierarchy.turns
+        other._pose = path[0] * turns + (self._carried_pose + turn) % turns
+        return other, back
 
     @property
     def pose(self) -> Pose:
-        return self._engine.poses[self._place()[1]]
+        return self._engine.poses[self._carried_pose]
+
+    @property
+    def _carried_pose(self) -> int:
+        """The number of its pose. A neighbour gets its own from this, as placing one is slow."""
+        return self._place()[1] if self._pose is None else self._pose
 
     @property
     def _carried_tint(self) -> int:
@@ -176,7 +184,7 @@ class AddressedTile(_Addressed, Tile):
         """Its colour in the proper colouring, carried from the tile that it was reached from."""
         colouring = self._engine.colouring
         path = np.array(self._engine.ancestry.extended(self._path, colouring.depth))
-        _, pose = self._place()
+        pose = self._carried_pose
         return int(colouring.colours(np.array(self._carried_tint), np.array(pose), path))
 
     @property
