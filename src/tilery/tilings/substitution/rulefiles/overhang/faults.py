@@ -113,8 +113,12 @@ def gap_or_unsupported(rule: RuleFile, cells: Sequence[Cell]) -> InputError:
             children = {child[:3]: child for parent in parents for child in drawer.children(parent)}
             supertiles[kind] = list(children.values())
             inflated = shapely.union_all([*map(drawer.inflated, parents)], grid_size=_GRID)
-            covered = shapely.union_all([*map(drawer.polygon, supertiles[kind])], grid_size=_GRID)
             core = inflated.buffer(100 * _GRID).buffer(-overhang - 200 * _GRID)
+            if core.is_empty:
+                continue
+            covered = shapely.union_all([*map(drawer.polygon, supertiles[kind])], grid_size=_GRID)
+            if covered.covers(core):  # which is much quicker to tell than where it does not
+                continue
             gaps = core - covered.buffer(100 * _GRID)
             if not gaps.is_empty:
                 spot = gaps.representative_point()
