@@ -56,3 +56,15 @@ def test_a_dropped_file_is_continued_and_filled(visit):
     visit.press("Fill")
     expect(visit.page).to_have_url(re.compile(r"#plane\?.*family=hat.*start=\w+"))
     expect(visit.caption).to_contain_text("About")
+
+
+def test_a_saved_continuation_asks_which_layer_was_laid(visit):
+    patch = tilery.tiling("hat").patch((0, 0, 9, 9))
+    tilery.locate("hat", patch).save("table.svg")
+    visit.open("lay")
+    visit.drop("table.svg")
+    assert "'laid'" in visit.refusal("Layer")
+    visit.type("Layer", "laid")
+    visit.control("Tiles").select_option(label="Hat")
+    expect(visit.caption).to_contain_text(f"{len(patch)} tiles, with a way on;")
+    visit.forgive(422)  # they were tried as Spectres first

@@ -248,6 +248,8 @@ class Scene:
     seamless: bool = False
     #: Whether each layer is the strokes of one pen, and the background only the paper's colour.
     for_pens: bool = False
+    #: Whether its layers mean different things, so that whoever opens it must tell them apart.
+    lists_layers: bool = False
 
     def __post_init__(self) -> None:
         if not (0 < self.box.width < math.inf and 0 < self.box.height < math.inf):

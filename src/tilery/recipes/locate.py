@@ -221,7 +221,8 @@ class _Outlook:
 def _describe(report: Report) -> Iterator[str]:
     yield from report["notes"]
     laid = counted(report["laid"], f"{report['family']} tile")
-    yield f"{laid} can go on for ever, as in the tiling whose start is {report['start']}"
+    start = report["start"]
+    yield f"{laid} can go on for ever, as in the tiling that tilery patch --start {start} draws"
     single = sum(len(edge["tiles"]) == 1 for edge in report["choices"])
     yield f"{counted(len(report['choices']), 'free edge')}, of which {single:,} take only one tile"
     forced = counted(report["forced"], "forced tile")

@@ -162,17 +162,19 @@ def _group(scene: Scene, layer: Layer, name: str) -> Iterator[str | memoryview]:
     """Write a layer as a group, with a group inside for each coat and the labels, if several."""
     planned = coats(layer)
     places = decimals(scene, layer)
-    if scene.for_pens:  # its only coat is its strokes
+    identity = f'id="{name}"'
+    if scene.for_pens or scene.lists_layers:
         marks = f'xmlns:inkscape="{_INKSCAPE}" inkscape:groupmode="layer"'
-        style = _coat_style(scene, layer, planned[-1])
-        yield f'<g id="{name}" {marks} inkscape:label="{escape(layer.name)}"{style}>\n'
+        identity += f' {marks} inkscape:label="{escape(layer.name)}"'
+    if scene.for_pens:  # its only coat is its strokes
+        yield f"<g {identity}{_coat_style(scene, layer, planned[-1])}>\n"
         yield from _paths(scene, layer, planned[-1], places)
         yield "</g>\n"
         return
     nested = len(planned) + bool(layer.labels) != 1
     if nested:
-        yield f'<g id="{name}">\n'
-    opening = "<g" if nested else f'<g id="{name}"'
+        yield f"<g {identity}>\n"
+    opening = "<g" if nested else f"<g {identity}"
     for coat in planned:
         yield f"{opening}{_coat_style(scene, layer, coat)}>\n"
         yield from _paths(scene, layer, coat, places)

@@ -67,7 +67,7 @@ def readings(
     fits = _fit_all(forms, polygons)
     is_near = fits.errors < 1
     if (strays := np.flatnonzero(~is_near.any(1))).size:
-        lengths = " and its edge lengths `a` and `b`" if has_a_and_b else ""
+        lengths = " and its edge lengths (`a` and `b`)" if has_a_and_b else ""
         raise no_patch(
             strays,
             f"no {family} tile has the shape of {named(strays)}, within {_MOST_NOISE:.0%} of an "

@@ -91,7 +91,8 @@ def scene(tiles: Continuation, overlays: draw.Look, in_mm: bool) -> Scene:
             layers.append(replace(own, name=state))
             above += [replace(one, name=f"{state} {one.name}") for one in its_overlays]
     key = {"laid": LAID, "forced": FORCED, "free": FREE}
-    return _with_key(Scene(page, layers + above, in_mm=in_mm, title="Located tiles"), key)
+    picture = Scene(page, layers + above, in_mm=in_mm, title="Located tiles", lists_layers=True)
+    return _with_key(picture, key)
 
 
 def refusal_scene(error: DeadEndError | NoPatchError) -> Scene:

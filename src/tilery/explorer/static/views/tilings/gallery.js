@@ -47,12 +47,16 @@ export function tilingRows(/** @type {Form} */ form) {
   ];
 }
 
+/** @returns {Record<string, string>} */
+export function titlesOfFamilies(/** @type {Form} */ form) {
+  return Object.assign({}, ...Object.values(form.fields.family.groups));
+}
+
 function galleryRow(/** @type {Form} */ form) {
   const { view } = form;
   const droppedRules = () => view.drops.choicesFor("family");
   const { groups } = form.fields.family;
-  /** @type {Record<string, string>} */
-  const titles = Object.assign({}, ...Object.values(groups));
+  const titles = titlesOfFamilies(form);
   const row = radioRow(form, "family", {
     label: "Tiling",
     help: "You can also drop a substitution rule or a repeat, as a JSON file.",

@@ -16,7 +16,7 @@ import { Pointer } from "../../parts/pointer.js";
 import { counted } from "../../text.js";
 import { required } from "../../tools.js";
 import { View } from "../../view.js";
-import { isRule, usesAsRule } from "./gallery.js";
+import { isRule, titlesOfFamilies, usesAsRule } from "./gallery.js";
 import { Hand } from "./hand.js";
 
 /** @import { Box, Point } from "../../drawing/camera.js" */
@@ -72,10 +72,13 @@ export class Lay extends View {
         "",
         menuRow(form, "family", {
           label: "Tiles",
-          set: (family) => this.set({ family, laid: "" }),
+          names: titlesOfFamilies(form),
+          // Tiles that were laid here are of the old family, but a file's may be of the new.
+          set: (family) => this.set(this.#isFromFile ? { family } : { family, laid: "" }),
         }),
         note(
           "Click beside a free edge to try a tile there, and click that tile to lay it. " +
+            "Right-click it for the next tile, or a laid one to lift it. " +
             "By keys: E goes to the next edge, T to the next tile, and Enter lays it.",
         ),
         switchRow(form, "hints", {
@@ -95,7 +98,7 @@ export class Lay extends View {
           button("Clear", () => this.set({ laid: "" })),
         ),
         filesRow(form, "Or begin from a file", "Drop polygons, or a rule"),
-        textRow(form, "layer", { when: () => this.drops.has(this.values.laid) }),
+        textRow(form, "layer", { when: () => this.#isFromFile }),
       ),
       foldedSection("More", textRow(form, "laid", { label: "Corners, as x,y x,y; ..." })),
     ];
@@ -103,6 +106,10 @@ export class Lay extends View {
 
   get hasHints() {
     return this.values.hints === "true";
+  }
+
+  get #isFromFile() {
+    return this.drops.has(this.values.laid);
   }
 
   /** Whether the tiles on screen are those of the values, so that a move can be made on them. */
