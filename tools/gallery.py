@@ -104,6 +104,7 @@ APERIODIC_IDEA = [
     "patch spectre --size 26x26",
     "patch spectre --size 26x26 --profile curved",
 ]
+PENROSE_IDEA = ["patch p2 --size 7x7", "patch p3 --size 8x8", "patch hat --size 30x30"]
 SUPERTILE_IDEA = [
     "patch spectre --supertile-patch 1,D --labels --palette '#cfe5dc,#fbf3df' --colouring shape",
     "patch spectre --supertile-patch 2,D --colouring supertile --level 1 --supertiles 1",
@@ -289,6 +290,7 @@ if __name__ == "__main__":
         "plots": grid(PLOTS, 3, 380),
         "wang-styles": grid(WANG_STYLES, 4, 310),
         "idea-aperiodic": grid(APERIODIC_IDEA, 3, 280),
+        "idea-penrose": grid(PENROSE_IDEA, 3, 280),
         "idea-supertiles": grid(SUPERTILE_IDEA, 3, 340),
         "idea-wang": grid(WANG_IDEA, 3, 280, gap=32),
         "idea-creatures": grid(CREATURE_IDEA, 3, 240, gap=32),
