@@ -26,7 +26,11 @@ from PIL import Image
 from scipy import ndimage
 
 from tilery import games
+from tilery.formats.embedded import read_recipe
 from tilery.formats.maps.tiled import ID_MASK
+from tilery.recipes.stored import from_json
+from tilery.wang.decorating.placing import Plot, place
+from tilery.wang.decorating.sites import FOREIGN, Footprint
 
 #: The bare level is so many times the example's area.
 TIMES = 16
@@ -173,6 +177,42 @@ def test_no_way_is_blocked_however_dense(decorate):
     for terrain in (GRASS, ROAD):
         having = (corners_of(layers["Land"]) == terrain).any(axis=-1)
         assert ndimage.label(having & is_free)[1] <= ndimage.label(having)[1]
+
+
+def test_a_thing_needs_no_pebble_or_corner_that_it_touched_by_chance():
+    sand, stone = FOREIGN + 1, FOREIGN + 2
+    beach = np.full((12, 24, 4), sand, np.int16)
+    example = beach.copy()
+    example[2, 3] = example[7, 3] = stone  # pebbles: one over a shell, and one near another
+    example[1:3, 12:14] = stone  # a rock, which one corner of a palm touches
+    shell, palm = np.ones((1, 1), bool), np.ones((4, 3), bool)
+    things = [Footprint(3, 3, shell), Footprint(8, 4, shell), Footprint(3, 10, palm)]
+    nowhere = np.zeros((12, 24), bool)
+    plot = Plot(beach, nowhere, ~nowhere, nowhere, is_example=False)
+
+    def counts(strict):
+        return [len(one.corners) for one in place(things, example, plot, 1, 1, strict)]
+
+    assert min(counts(strict=False)) >= 1
+    assert counts(strict=True) == [0, 0, 0]
+
+
+def test_a_recipe_from_before_pebbles_were_told_from_walls_keeps_its_rule(decorate):
+    decorate()
+    stored = read_recipe(Path("dressed.tmj"))
+    assert not from_json(stored).strict_ground
+    del stored["strict_ground"]
+    assert from_json(stored).strict_ground
+
+
+def test_a_thing_that_fits_nowhere_is_named(cli, decorate):
+    high, low = np.zeros((2, 9, 9), int)
+    high[3, 5:7], low[4, 5:7] = TREE
+    ground = ground_of(np.full((10, 10), GRASS))
+    write_level("example.tmj", {"Ground": ground, "Low": low, "High": high})
+    write_level("strip.tmj", {"Ground": ground_of(np.full((2, 200), GRASS))})
+    said = cli("wang", "decorate", "strip.tmj", "--like", "example.tmj").stdout
+    assert "by size and place in the example: 2x2 at (5,3)\n" in said
 
 
 def test_things_rest_on_platforms(decorate):

@@ -2,7 +2,9 @@
 
 Ground is a terrain for each quarter of each cell, numbered alike in both levels. A thing's *box* is
 the rectangle round its cells, and its *foot* is its lowest row. A *habitat* is all the cells of one
-terrain that are about so far from a certain other, such as grass two cells from water.
+terrain that are about so far from a certain other, such as grass two cells from water. A
+*speck* is one odd cell in plain ground, such as a pebble that is drawn on a tile of sand. It is no
+shore or wall, so a thing that stood by one needs none, unless the ground is read `strict`ly.
 
 Arrays are flat, so a cell is one number and a step is a difference. They have a margin of `OUTSIDE`
 that is too wide for any thing to reach across. A thing's *position* is the top left of its box.
@@ -31,6 +33,8 @@ _REACH = 2
 #: Of a thing's quarters that were on its own terrain, and those that were not, the shares that
 #: must be so again. A crown may overhang water more or less, but a pier must reach it.
 _LEAST_ON, _LEAST_OFF = 0.85, 0.5
+#: The side of a thing on which a floor is, as an index of `STEPS`.
+_BELOW = 2
 
 Quarters = NDArray[np.int16]
 
@@ -61,21 +65,30 @@ def main_terrains(quarters: Quarters) -> NDArray[np.int16]:
 class Ground:
     """The terrains of a level. Only those that are `known` count as a cell's neighbour."""
 
-    def __init__(self, quarters: Quarters, known: Ints) -> None:
+    def __init__(self, quarters: Quarters, known: Ints, strict: bool) -> None:
         padded = np.pad(quarters, ((_MARGIN, _MARGIN), (_MARGIN, _MARGIN), (0, 0)))
         self.shape: tuple[int, int] = len(padded), padded.shape[1]
         self.quarters = padded.reshape(-1, 4)
         self.terrain = main_terrains(self.quarters)
+        self.strict = strict
+        self.is_speck = np.zeros(len(self.terrain), np.bool_) if strict else self._specks()
 
         self._neighbour = np.full(len(self.terrain), OUTSIDE, np.int16)
         self._distance = np.full(len(self.terrain), _REACH + 1, np.int16)
         for other in known[known != OUTSIDE]:
-            steps = distances(
-                self.having(other).reshape(self.shape), (False, False), _REACH
-            ).ravel()
+            cells = self.having(other) & ~self.is_speck
+            steps = distances(cells.reshape(self.shape), (False, False), _REACH).ravel()
             is_nearer = (steps >= 0) & (steps < self._distance) & (self.terrain != other)
             self._neighbour[is_nearer] = other
             self._distance[is_nearer] = steps[is_nearer]
+
+    def _specks(self) -> Mask:
+        first, *others = self.quarters.T
+        is_plain = np.all([first == other for other in others], axis=0)
+        plain = np.where(is_plain, first, OUTSIDE)
+        around, *sides = (np.roll(plain, step) for step in self.steps(np.array(STEPS)))
+        is_enclosed = np.all([side == around for side in sides], axis=0)
+        return np.asarray(is_enclosed & (around > NOTHING) & (plain != around))
 
     def having(self, terrain: int) -> Mask:
         """Mark the cells that have a terrain in any quarter."""
@@ -181,14 +194,20 @@ def _supports(cells: Ints, position: int, example: Ground) -> Ints:
     """List the cells along the side on which a thing rests, as on a platform or against a wall.
 
     There the terrain changes with no border between. A floor counts first, and then a ceiling.
+    A ceiling or a wall must run along half of the side, since a crown may touch anything by chance.
     """
     inside = example.quarters[position + example.steps(cells)]
-    for side in (2, 0, 1, 3):
+    for side in (_BELOW, 0, 1, 3):
         beside = cells + STEPS[side]
         outside = example.quarters[position + example.steps(beside)]
         is_abrupt = (inside[:, :, None] != outside[:, None, :]).all(axis=(1, 2))
         is_abrupt &= (outside != OUTSIDE).all(axis=1)
         is_abrupt &= (inside == inside[-1, 0]).all(axis=1)
-        if is_abrupt.any():
+        least = 1.0
+        if side != _BELOW and not example.strict:
+            is_abrupt &= ~example.is_speck[position + example.steps(beside)]
+            height, width = np.ptp(cells, axis=0) + 1
+            least = (height if side % 2 else width) / 2
+        if is_abrupt.sum() >= least:
             return np.asarray(beside[is_abrupt])
     return cells[:0]

@@ -33,8 +33,9 @@ from tilery.recipes.wang.decorating.terrains import FOREIGN_GID, Terrains
 from tilery.recipes.wang.inputs.lattice import off_lattice
 from tilery.wang.decorating.finished import Furnished, finished
 from tilery.wang.decorating.placing import Plot, ThingCopies, place
-from tilery.wang.decorating.sites import Quarters
+from tilery.wang.decorating.sites import Footprint, Quarters
 from tilery.wang.search.pieces import Mask
+from tilery.wang.sets.terrain import abridged
 
 #: The keys of a layer that are not settings, or that `with_additions` gives it.
 _NOT_SETTINGS = ("id", "objects", "x", "y", "width", "height", *CELL_KEYS)
@@ -62,6 +63,7 @@ def dressed(
     chosen: Mask,
     density: float,
     seed: int,
+    strict: bool,
 ) -> Dressed:
     """Put the things in the example's `upper` layers on the `chosen` cells of a level."""
     _check_same_grid(plain, example)
@@ -80,7 +82,7 @@ def dressed(
         held = example.taken([n for n, name in enumerate(example.names) if name in upper])
         done = finished(Furnished(quarters, taken), Furnished(stood_on, held), chosen, density)
     plot = Plot(quarters, taken, chosen, done, is_example)
-    copies = place(footprints, stood_on, plot, density, seed)
+    copies = place(footprints, stood_on, plot, density, seed, strict)
     placed = [(thing, one) for thing, one in zip(things, copies, strict=True) if len(one.corners)]
     level, layers = _with_copies(plain, example, placed, firsts) if placed else (plain.level, ())
 
@@ -88,10 +90,24 @@ def dressed(
         "things": len(things),
         "placed": sum(len(one.corners) for one in copies),
         "wanted": sum(one.wanted for one in copies),
+        "unplaced": _unplaced(example, footprints, copies),
         "finished": int(np.count_nonzero(done)),
         "left_out": dict(left_out),
     }
     return Dressed(level, layers, about, [*_notes_on(left_out)])
+
+
+def _unplaced(
+    example: Scenery, things: Sequence[Footprint], copies: Sequence[ThingCopies]
+) -> list[dict[str, int]]:
+    """Say where the example has each thing that was due but got no copy, the largest first."""
+    pairs = zip(things, copies, strict=True)
+    missing = [thing for thing, one in pairs if one.wanted and not len(one.corners)]
+    found = []
+    for top, left, cells in sorted(missing, key=lambda thing: -thing.cells.size):
+        x, y = example.cell_in_tiled(top, left)
+        found.append({"x": x, "y": y, "width": cells.shape[1], "height": len(cells)})
+    return found
 
 
 def _ground_and_things(
@@ -272,3 +288,7 @@ def describe_things(report: Mapping[str, Any]) -> Iterator[str]:
         f"; {wanted - placed:,} more found no room on the right ground" if placed < wanted else ""
     )
     yield f"Things placed: {placed:,}, from the example's {report['things']:,}{short}"
+    if unplaced := report["unplaced"]:
+        things = [f"{one['width']}x{one['height']} at ({one['x']},{one['y']})" for one in unplaced]
+        yield f"Not placed at all, by size and place in the example: {abridged(things)}"
+        yield "Each needs free ground like that round it there; paint some, or use a larger level."

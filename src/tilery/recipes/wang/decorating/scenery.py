@@ -111,6 +111,13 @@ class Scenery:
         across, down = self._cell_steps
         return self._origin + column * across + row * down
 
+    def cell_in_tiled(self, row: int, column: int) -> tuple[int, int]:
+        """Give the X and Y that Tiled shows for a cell."""
+        if self.level.lattice is not None:
+            rows, columns = self.level.lattice
+            row, column = np.argwhere((rows == row) & (columns == column))[0]
+        return int(self.level.box.left + column), int(self.level.box.top + row)
+
     def _cells_under(self, points: Sequence[complex]) -> CellBox:
         """Return the least box of cells that holds some points."""
         across, down = self._cell_steps
