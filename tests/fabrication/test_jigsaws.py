@@ -39,6 +39,16 @@ def test_a_jigsaw_has_the_pieces_that_were_asked_for(family, pieces, clip):
     assert from_json(result.recipe.to_json()).run().report()["pieces"] == count
 
 
+def test_pieces_are_counted_with_their_unique_knobs_and_a_miss_is_said():
+    # At the first size that gives 48 with plain knobs, unique ones give 47.
+    job = {"region": "240x170mm", "frame": "8mm", "profile": "jigsaw", "clip": True}
+    result = Cut(family="spectre", pieces=48, unique=True, **job).run()
+    report = result.report()
+    assert report["pieces"] == 48
+    assert "asked for" not in " ".join(result.lines(report))
+    assert "not the 48 that you asked for" in " ".join(result.lines({**report, "pieces": 47}))
+
+
 @pytest.mark.parametrize(("neck", "is_frail"), [("2mm", False), (0, True)])
 @pytest.mark.parametrize("unique", [False, True])
 def test_no_neck_is_under_two_millimetres_after_the_kerf(neck, is_frail, unique):

@@ -211,7 +211,7 @@ class CutSheet(Made[Cut]):
         self._units = recipe.reporting.units_for(self._region, recipe.tiles.size.given_size)
         self._recipe = recipe.replace(units=str(self._units))
         self._photo: np.ndarray | None = None
-        #: The last tiles whose pieces were counted, which are often those chosen, and their sheet.
+        #: The last tiles that were cut in full to be counted, often those chosen, and their sheet.
         self._counted: tuple[Kit, Cutting] | None = None
         # Loose parts and a lattice's openings are offset for the kerf, so they have no play.
         play = 0.0 if recipe.is_loose or options.struts else options.kerf
@@ -246,6 +246,11 @@ class CutSheet(Made[Cut]):
             sheet = self._cut_together(kit, unique=False)
         except NoRoomError:
             return 0
+        if self._options.unique:
+            # Sliding the knobs is slow, and seldom changes the count, so it only confirms a hit.
+            if sheet.pieces != self._options.pieces:
+                return sheet.pieces
+            sheet = self._cut_together(kit, unique=True)
         self._counted = kit, sheet
         return sheet.pieces
 
@@ -278,7 +283,7 @@ class CutSheet(Made[Cut]):
         options = self._options
         with blaming("image"):
             self._photo = read_photo(options.image.file) if options.image else None
-        if self._counted and self._counted[0] is kit and not options.unique:
+        if self._counted and self._counted[0] is kit:
             return self._counted[1]
         return self._cut_together(kit, unique=options.unique)
 

@@ -44,6 +44,8 @@ def _pieces(report: Report) -> Iterator[str]:
     is_joined = report["cut_tiles"] and report["pieces"] < tiles
     joined = ", once scraps are joined to their neighbours" if is_joined else ""
     yield f"Pieces: {report['pieces']:,}, from {counted(report['sheets'], 'sheet')}{joined}"
+    if (asked := report["size"].get("for_pieces")) and asked != report["pieces"]:
+        yield f"That is not the {asked:,} that you asked for: it is the nearest that was found."
 
 
 def _files(report: Report, saved: Sequence[Path]) -> Iterator[str]:
