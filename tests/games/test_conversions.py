@@ -131,7 +131,9 @@ def test_a_picture_is_as_tiled_draws_it(cli, tiled, village, look):
 )
 def test_whatever_is_left_out_is_named(cli, village, change, output, named):
     said = cli("wang", "check", village(".", change), "-o", output).stderr
-    assert f"{Path(output).suffix} leaves out {named}." in " ".join(said.split())
+    assert f"The {Path(output).suffix[1:].upper()} file leaves out {named}." in " ".join(
+        said.split()
+    )
 
 
 def test_a_picture_names_what_it_does_not_draw(cli, village):

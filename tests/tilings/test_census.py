@@ -76,7 +76,7 @@ def test_the_diagram_gives_eigenvalues_and_says_what_is_pisot(cli, family, value
 
 
 def test_the_binary_tiling_is_not_pisot_and_has_no_internal_space(cli):
-    assert "which is not a Pisot number.\n" in cli("diagram", "binary").stdout
+    assert "factor is not a Pisot number.\n" in cli("diagram", "binary").stdout
     with pytest.raises(tilery.UnsupportedError, match="no internal space"):
         _ = tilery.tiling("binary").patch((0, 0, 5, 5)).internal
 

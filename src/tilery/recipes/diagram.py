@@ -167,8 +167,7 @@ def _describe(report: Mapping[str, Any]) -> Iterator[str]:
     if "matrix" not in report:
         yield report["title"]
         return
-    pisot = _PISOT[report["pisot"], report["square_is_pisot"]]
-    yield f"{report['title']} has the factor {report['factor']:.9g}, which is {pisot}."
+    yield f"{report['title']} enlarges lengths by a factor of {report['factor']:.9g}."
     if report.get("overhangs"):
         yield "Proved: the children overhang their parents, but leave no gap or overlap."
     elif "overhangs" in report:
@@ -177,18 +176,27 @@ def _describe(report: Mapping[str, Any]) -> Iterator[str]:
         if name in report:
             yield f"{name.capitalize()}: {report[name]}"
     yield from _describe_tiles(report)
-    width = max(map(len, ["Prototile", *report["prototiles"]]))
-    yield f"{'Prototile':{width}}  Frequency  How many in each one's expansion"
+    heading = "Rule's tile"
+    width = max(map(len, [heading, *report["prototiles"]]))
+    yield f"{heading:{width}}  Frequency  How many in each one when it is enlarged"
     for name, share, row in zip(
         report["prototiles"], report["frequencies"], report["matrix"], strict=True
     ):
         yield f"{name:{width}}  {share:9.6f} {''.join(f'{count:4}' for count in row)}"
-    values = (f"{x:.9g}{y:+.9g}i" if y else f"{x:.9g}" for x, y in report["eigenvalues"])
-    yield f"That matrix has the eigenvalues {', '.join(values)}."
-    colours = report["proper_colours"]
-    yield (
-        f"It has a proper colouring of {colours}." if colours else "No proper colouring was found."
-    )
+    if colours := report["proper_colours"]:
+        yield f"It has a proper colouring, in which neighbours differ, of {colours} colours."
+    else:
+        yield "No proper colouring, in which neighbours differ, was found."
+    yield from _describe_algebra(report)
+
+
+def _describe_algebra(report: Mapping[str, Any]) -> Iterator[str]:
+    values = [f"{x:.9g}{y:+.9g}i" if y else f"{x:.9g}" for x, y in report["eigenvalues"]]
+    noun = "eigenvalue" if len(values) == 1 else "eigenvalues"
+    pisot = _PISOT[report["pisot"], report["square_is_pisot"]]
+    yield "For mathematicians:"
+    yield f"  The matrix of those counts has the {noun} {', '.join(values)}."
+    yield f"  The factor is {pisot}."
 
 
 def _describe_tiles(report: Mapping[str, Any]) -> Iterator[str]:

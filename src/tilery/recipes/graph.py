@@ -100,7 +100,7 @@ def _describe(report: Mapping[str, Any]) -> Iterator[str]:
 
 def _describe_stars(stars: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     commonest = sorted(range(len(stars)), key=lambda number: -stars[number]["share"])
-    yield f"The inner vertices have {counted(len(stars), 'type')} of star:"
+    yield f"Tiles meet at the inner vertices in {counted(len(stars), 'way')}, called stars:"
     yield "Star     Share  Angles (each tile, and its vertex)"
     for number in sorted(commonest[:_MOST_STARS]):
         star = stars[number]

@@ -153,14 +153,15 @@ class Tally:
             *self._other_losses,
         ]
 
-    def notes(self, output: str) -> Iterator[str]:
-        """Tell the user of the difference, if there is one."""
+    def notes(self, suffix: str) -> Iterator[str]:
+        """Tell the user of the difference, if there is one, in an output with this extension."""
         if losses := self.left_out():
+            output = f"The {suffix[1:].upper()} file" if suffix else "The output"
             yield f"{output} leaves out {'; '.join(losses)}."
 
     def tell(self, target: Target) -> None:
         """Give the notes to whoever is saving a file."""
-        for note in self.notes(target.path.suffix if target.path else "The output"):
+        for note in self.notes(target.path.suffix if target.path else ""):
             if target.note:
                 target.note(note)
 
