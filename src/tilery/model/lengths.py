@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from fractions import Fraction
 from functools import lru_cache
@@ -263,6 +263,22 @@ class Units(StrEnum):
             return show_area(area, whole)
         unit = "ft" if max(area, whole) > 4 * MILLIMETRES["ft"] ** 2 else "in"
         return f"{_figure(area / MILLIMETRES[unit] ** 2, 2)} sq {unit}"
+
+    def note(self, note: str) -> str:
+        """Give a note with any measurement of its own in these units."""
+        return note.wordings[self] if isinstance(note, MeasuredNote) else note
+
+
+class MeasuredNote(str):
+    """A note with a measurement, which is written before the units of the report are known."""
+
+    wordings: Mapping[Units, str]
+
+    @classmethod
+    def of(cls, wordings: Mapping[Units, str], usual: Units) -> "MeasuredNote":
+        note = cls(wordings[usual])
+        note.wordings = wordings
+        return note
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,10 +1,13 @@
 """The picture of a finished floor."""
 
 import numpy as np
+import shapely
 
 from tilery.fabrication.floor.floor import Floor, Surface
+from tilery.model.colour import WHITE
+from tilery.model.curve import Curve
 from tilery.model.region import rings_of
-from tilery.model.scene import Label, Layer, Placements, Scene, Stroke
+from tilery.model.scene import Box, Label, Layer, Placements, Scene, Stroke
 from tilery.model.segments import as_xy
 
 WALL, BEGUN = 0x1C2433FF, 0x8E1B8EFF
@@ -29,9 +32,25 @@ def floor_scene(floor: Floor) -> Scene:
     if not any(surface.name for surface in floor.surfaces):
         return Scene(floor.region.box, layers, in_mm=True)
     em = max(surface.region.box.height for surface in floor.surfaces) / 18
-    labels = [_label(surface, em) for surface in floor.surfaces if surface.name]
-    layers.append(Layer.of("names", [], labels=labels))
+    layers.append(_names(floor, em))
     return Scene(floor.region.box.grown(2 * em), layers, in_mm=True)
+
+
+def _names(floor: Floor, em: float) -> Layer:
+    """Name each surface from below or, if a name would then lie on another, on a patch within."""
+    named = [surface for surface in floor.surfaces if surface.name]
+    labels = [_label(surface, em) for surface in named]
+    if not any(floor.region.polygon.intersects(shapely.box(*_box_of(one))) for one in labels):
+        return Layer.of("names", [], labels=labels)
+    middles = [surface.region.polygon.point_on_surface() for surface in named]
+    labels = [one._replace(x=at.x, y=at.y) for one, at in zip(labels, middles, strict=True)]
+    patches = [[Curve.rectangle(*_box_of(label).grown(label.size / 5))] for label in labels]
+    return Layer.of("names", patches, WHITE, labels=labels)
+
+
+def _box_of(label: Label) -> Box:
+    across, up = _LETTER_WIDTH * label.size * len(label.text) / 2, label.size / 2
+    return Box(label.x - across, label.y - up, label.x + across, label.y + up)
 
 
 def _label(surface: Surface, em: float) -> Label:

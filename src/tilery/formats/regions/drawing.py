@@ -126,16 +126,19 @@ def chosen_layers(
     hidden layers. With no choice, a file that draws on several layers is refused.
     """
     layers = list(dict.fromkeys(layers))
+    every = list(dict.fromkeys([*layers, *others]))
+    short = short_names(every)
     if wanted is None:
         if len(layers) > 1:
+            listing = _listing([short[name] for name in layers], _MAX_LISTED)
             raise LayerError(
-                f"it draws on {len(layers)} layers ({_listing(layers, _MAX_LISTED)}); "
+                f"it draws on {len(layers)} layers ({listing}); "
                 'choose with `layer="NAME"`, `layer="NAME,NAME"` or `layer="all"`'
             )
         return set(layers)
 
-    every = list(dict.fromkeys([*layers, *others]))
-    spellings = _spellings(every)
+    spellings = {short[name].casefold(): name for name in every}
+    spellings |= {name.casefold(): name for name in reversed(every)}
     # A layer's own name may hold a comma, or be "all", so that reading is tried first.
     is_one_name = wanted.casefold() in spellings
     names = [wanted] if is_one_name else [name.strip() for name in wanted.split(",")]
@@ -146,23 +149,23 @@ def chosen_layers(
         return set(layers)
     # `layers` come first, and are all shown. `others` may be thousands of ids, so they only fill
     # the list up to a dozen.
-    listing = _listing(every, max(12, min(len(layers), _MAX_LISTED)))
+    listing = _listing([*short.values()], max(12, min(len(layers), _MAX_LISTED)))
     error = LayerError(f"nothing is drawn on layer {brief(unknown[0])}; `layer` may be {listing}")
     error.layers = every
     raise error
 
 
-def _spellings(names: Sequence[str]) -> dict[str, str]:
-    """Map each lower-case way to write a layer's name to the name itself.
+def short_names(names: Collection[str]) -> dict[str, str]:
+    """Map each layer's name to the shortest that will do for it.
 
     CAD programs put the name of a referenced drawing before its layers, as in house$0$WALLS. The
     last part alone will do, if no other layer ends in it.
     """
-    short = {name: re.split(r"\$\d+\$|\|", name)[-1].casefold() for name in names}
-    uses = Counter(short.values())
-    by_short_name = {short[name]: name for name in names if uses[short[name]] == 1}
-    by_full_name = {name.casefold(): name for name in reversed(names)}
-    return by_short_name | by_full_name
+    last = {name: re.split(r"\$\d+\$|\|", name)[-1] for name in names}
+    uses = Counter(part.casefold() for part in last.values())
+    return {
+        name: part if part and uses[part.casefold()] == 1 else name for name, part in last.items()
+    }
 
 
 def _listing(names: Sequence[str], most: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from tilery.model.curve import Curve
-from tilery.model.lengths import Units
+from tilery.model.lengths import MeasuredNote, Units
 from tilery.model.region import Geometries, Geometry
 
 #: In millimetres: rooms whose distances from a doubt differ by less than this are both beside it.
@@ -80,8 +80,12 @@ class _Doubt(NamedTuple):
         *others, last = (str(row + 1) for row in np.flatnonzero(is_beside.any(axis=0)))
         where = f"rooms {', '.join(others)} and {last}" if others else f"room {last}"
         marks = "the mark" if len(self.points) == 1 else f"{len(self.points):,} marks"
-        at_stake = f" ({units.area(self.area)})" if self.area else ""
-        return f"Check {marks} at {where}: {self.guess}{at_stake}. {self.advice}."
+
+        def worded(units: Units) -> str:
+            at_stake = f" ({units.area(self.area)})" if self.area else ""
+            return f"Check {marks} at {where}: {self.guess}{at_stake}. {self.advice}."
+
+        return MeasuredNote.of({one: worded(one) for one in Units}, units)
 
 
 class Guesses:

@@ -72,9 +72,9 @@ def describe_size(report: Report) -> Iterator[str]:
     pitch = _given_pitch(size, units) if several else _measurements(size["pitch"], units)
 
     if size["pitch"] == size["tile"]:
-        yield f"Pitch and physical tile: {pitch}{given}"
+        yield f"Tile size: {pitch}{given}"
     else:
-        yield f"Pitch (joint included): {pitch}{pitch_given}"
+        yield f"Tile with its share of the joints: {pitch}{pitch_given}"
         if not several:
             yield f"Physical tile: {next(iter(alike))}{tile_given}"
     if several:

@@ -153,11 +153,18 @@ class OrderOptions(Options):
         """Make a row for each shape in each colour."""
         return [self._row(line, floor, units) for line in floor.order]
 
+    def bought_area(self, floor: Floor) -> float:
+        return float(sum(self._bought(line) * floor.faces[line.shape].area for line in floor.order))
+
+    def _bought(self, line: OrderLine) -> int:
+        """Round a line's tiles up to full boxes."""
+        box = self.box or 1
+        return box * math.ceil(line.total / box)
+
     def _row(self, line: OrderLine, floor: Floor, units: Units) -> Row:
         face = floor.faces[line.shape]
         area, unit = ("area_m2", "m2") if units is Units.METRIC else ("area_sq_ft", "sqft")
-        boxes = math.ceil(line.total / (self.box or 1))
-        bought = boxes * (self.box or 1)
+        bought = self._bought(line)
         row: dict[str, object] = {
             "letter": line.letter,
             "shape": floor.kit.shapes[line.shape].name,
@@ -172,7 +179,7 @@ class OrderOptions(Options):
             area: round(line.total * face.area / _AREAS[unit], 3),
         }
         if self.box:
-            row["boxes"] = boxes
+            row["boxes"] = bought // self.box
         if price := _for_line(self.price, line):
             row["cost"] = round(self._cost(price, bought, face.area), 2)
         # A line may cover nothing, if all its tiles are on the floor already.
@@ -224,6 +231,13 @@ def totals(rows: Sequence[Row]) -> dict[str, float]:
     laid = sum(row["laid_area_mm2"] for row in rows)
     wasted = sum(row["laid_area_mm2"] * row["waste_percent"] for row in rows)
     return sums | {"waste_percent": round(wasted / laid, 2) if laid else 0.0}
+
+
+def describe_waste(rows: Sequence[Row], bought_area: float, units: Units) -> str:
+    """Give the two areas that the waste compares, since full boxes hold more than the order."""
+    laid = units.area(sum(row["laid_area_mm2"] for row in rows), bought_area)
+    bought = "in full boxes" if "boxes" in rows[0] else "ordered"
+    return f"Waste is how far the {units.area(bought_area)} {bought} is over the {laid} to lay."
 
 
 def order_table(rows: Sequence[Row]) -> Table:

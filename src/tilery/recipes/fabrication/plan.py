@@ -256,8 +256,19 @@ class FloorPlan(Made[Plan]):
         cells = orders.order_cells(self._order)
         products = [row["product"] for row in self._order]
         remarks = [*describe_trim(trim_length(self._walls), self._units), *self._advice]
+        waste = orders.describe_waste(
+            self._order, options.order.bought_area(self._floor), self._units
+        )
         return guide.Brief(
-            title, options.paper, self._units, options.grout, options.gap, cells, products, remarks
+            title,
+            options.paper,
+            self._units,
+            options.grout,
+            options.gap,
+            cells,
+            products,
+            waste,
+            remarks,
         )
 
     def _cut_numbers(self) -> dict[int, int]:
@@ -291,7 +302,7 @@ class FloorPlan(Made[Plan]):
         totals = orders.totals(order)
         return {
             **region_report(floor.region, self._units),
-            "notes": [*floor.region.notes, *self._laid_notes],
+            "notes": [*map(self._units.note, floor.region.notes), *self._laid_notes],
             "family": self._family,
             "size": self._size,
             "surfaces": len(floor.surfaces),
@@ -313,6 +324,7 @@ class FloorPlan(Made[Plan]):
             "tile_area_mm2": round(floor.tile_area, 3),
             "grout_area_mm2": round(floor.grout_area, 3),
             "gap_area_mm2": round(floor.gap_area, 3),
+            "bought_area_mm2": round(self._options.order.bought_area(floor), 3),
             "order": order,
             "tiles_to_order": sum(line.total for line in floor.order),
             **{key: totals[key] for key in ("boxes", "cost", "waste_percent") if key in totals},
@@ -352,18 +364,19 @@ def _describe(report: Report) -> Iterator[str]:
         yield f"The pieces come from {tiles}, since a tile may be cut into several"
     if done := report["already_laid"]:
         yield f"On the floor already, and not in the order: {counted(done, 'whole tile')}"
-    yield (
-        f"Hard cuts: {counted(report['grinder_cuts'], 'tile')} for a grinder, and "
-        f"{counted(report['necks'], 'narrow neck')} parted with a joint"
-    )
+    yield f"Hard cuts: {counted(report['grinder_cuts'], 'tile')} for a grinder"
+    if necks := report["necks"]:
+        yield f"Extra joints: {necks:,}, where a piece would be narrow enough to snap"
+    units = Units(report["units"])
     tile, grout, gap = (
-        Units(report["units"]).area(report[f"{part}_area_mm2"], report["area_mm2"])
+        units.area(report[f"{part}_area_mm2"], report["area_mm2"])
         for part in ("tile", "grout", "gap")
     )
     yield f"Areas: {tile} of tile, {grout} of grout, {gap} of gap at the walls"
     yield from report["advice"]
     yield ""
     yield from orders.describe_order(report["order"])
+    yield orders.describe_waste(report["order"], report["bought_area_mm2"], units)
     yield orders.ABOUT_SPARES
 
 

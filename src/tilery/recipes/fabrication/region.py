@@ -37,6 +37,10 @@ _FLOOR, _OTHER_ROOM, _DOORWAY = 0x8FBFC4FF, 0xF4EAD5FF, 0xC2330FFF
 _SOLID = 0x9AA0ABFF
 #: In ems: the room for each word of the key.
 _KEY_STEP = 6
+#: In ems: the radius of the ring round a doubt, and the least size of an area that can be read.
+_RING, _LEGIBLE = 0.6, 0.45
+#: The areas of small rooms are listed under the picture, so many to a row.
+_AREAS_IN_A_ROW = 5
 _INKS = {
     Taken.DOORWAY: _DOORWAY,
     Taken.SWING: 0x2E8B3DFF,
@@ -114,7 +118,8 @@ def region_report(region: Region, units: Units) -> dict[str, object]:
             {"taken_for": str(one.taken_for), "x_mm": one.at.real, "y_mm": one.at.imag}
             for one in guesses
         ]
-    return {**measures(region), **listing, "units": str(units), "notes": list(region.notes)}
+    notes = [units.note(note) for note in region.notes]
+    return {**measures(region), **listing, "units": str(units), "notes": notes}
 
 
 def describe_region(report: Mapping[str, Any]) -> Iterator[str]:
@@ -145,6 +150,7 @@ def _preview(region: Region, units: Units, page: PageOptions) -> Scene:
     line, rooms = Stroke(INK, em / 12), region.rooms
     solids = [guess.lines for guess in guesses if guess.taken_for is Taken.SOLID]
     doorways = [[doorway] for doorway in region.doorways]
+    numbers, left_out = _room_numbers(rooms, guesses, em, units)
     layers = [
         Layer.of("rooms", [room.rings for room in rooms], _OTHER_ROOM),
         Layer.of("region", [region.rings], _FLOOR, line, [label]),
@@ -154,11 +160,16 @@ def _preview(region: Region, units: Units, page: PageOptions) -> Scene:
         Layer.of("walls", [[wall] for wall in walls], stroke=line),
         Layer.of("doorways", doorways, stroke=Stroke(_DOORWAY, em / 5)),
         *_marks(guesses, em),
-        _room_numbers(rooms, em, units),
+        numbers,
     ]
     if guesses:
         layers.append(_key(guesses, (box.x0 + box.x1) / 2, box.y0 - 3.2 * em, em))
         shown = shown._replace(y0=shown.y0 - 1.2 * em)
+    for first in range(0, len(left_out), _AREAS_IN_A_ROW):
+        row = ";  ".join(left_out[first : first + _AREAS_IN_A_ROW])
+        size = min(0.7 * em, shown.width / (0.6 * len(row)))
+        layers.append(Layer("areas", labels=[Label(row, label.x, shown.y0 - 0.3 * em, size)]))
+        shown = shown._replace(y0=shown.y0 - 1.1 * em)
     layers = [layer for layer in layers if layer.shapes or layer.labels]
     shown = shown._replace(x0=shown.x0 - spare, x1=shown.x1 + spare)
     return page.holding(Scene(shown, layers, in_mm=_is_small(box)))
@@ -177,7 +188,7 @@ def _marks(guesses: Sequence[Guess], em: float) -> Iterator[Layer]:
     for kind in _kinds(guesses):
         own = [guess for guess in guesses if guess.taken_for is kind]
         if kind is Taken.DOUBT:
-            rings = [[Curve.circle(one.at.real, one.at.imag, 0.6 * em)] for one in own]
+            rings = [[Curve.circle(one.at.real, one.at.imag, _RING * em)] for one in own]
             yield Layer.of("doubts", rings, stroke=Stroke(_INKS[kind], em / 7))
         elif kind is not Taken.SOLID:  # which is filled, under the walls
             yield Layer.of(
@@ -208,12 +219,24 @@ def _is_small(box: Box) -> bool:
     return max(box.width, box.height) <= _TRUE_SIZE
 
 
-def _room_numbers(rooms: Sequence[Region], em: float, units: Units) -> Layer:
-    discs, labels = [], []
+def _room_numbers(
+    rooms: Sequence[Region], guesses: Sequence[Guess], em: float, units: Units
+) -> tuple[Layer, list[str]]:
+    """Put each room's number and area clear of the rings. Also list the areas that do not fit."""
+    doubts = [(one.at.real, one.at.imag) for one in guesses if one.taken_for is Taken.DOUBT]
+    rings = shapely.MultiPoint(doubts).buffer(1.2 * _RING * em)
+    discs, labels, left_out = [], [], []
     for count, room in enumerate(rooms, 1):
-        (radius,) = shapely.maximum_inscribed_circle([room.polygon], em / 10)
+        clear = room.polygon - rings
+        space = clear if clear.area > room.area / 4 else room.polygon
+        (radius,) = shapely.maximum_inscribed_circle([space], em / 10)
         (x, y), size = radius.coords[0], min(em, radius.length / 2.2)
-        discs.append([Curve.circle(x, y + 0.4 * size, size)])
-        labels.append(Label(str(count), x, y + 0.4 * size, 1.2 * size, WHITE))
-        labels.append(Label(units.area(room.area), x, y - 1.2 * size, 0.75 * size))
-    return Layer.of("numbers", discs, INK, labels=labels)
+        if 0.75 * size >= _LEGIBLE * em:
+            labels.append(Label(units.area(room.area), x, y - 1.2 * size, 0.75 * size))
+            y += 0.4 * size
+        else:
+            left_out.append(f"Room {count}: {units.area(room.area)}")
+            size = min(0.6 * em, max(0.9 * radius.length, 0.4 * em))
+        discs.append([Curve.circle(x, y, size)])
+        labels.append(Label(str(count), x, y, 1.2 * size, WHITE))
+    return Layer.of("numbers", discs, INK, labels=labels), left_out

@@ -80,7 +80,7 @@ class _Table:
         self._column, self._y = _COLUMNS - 1, 0.0
 
     def _figure(self, length: float) -> str:
-        return self._blank.units.tape(length).removesuffix(" mm").replace(" ", "\xa0")
+        return self._blank.units.tape(length).removesuffix(" mm")
 
     def _room(self, height: float) -> Box:
         """Move down by an entry of some height, and return its box."""

@@ -25,6 +25,7 @@ from tilery.fabrication.geometry import boundaries, mapped, offset
 from tilery.fabrication.kit import TileType
 from tilery.fabrication.sizes import Corners
 from tilery.model.region import Geometry
+from tilery.model.scene import Box
 from tilery.model.segments import Points, as_points, as_xy
 
 #: In millimetres: what no pencil could tell apart.
@@ -78,6 +79,8 @@ class CutKind(NamedTuple):
     size: tuple[float, float]
     #: Whether it is a rectangle off a rectangular tile, and so needs only its `size`.
     is_plain: bool
+    #: Whether it loses too little to mark.
+    is_nearly_whole: bool
     #: None if it can only be traced.
     lines: list[SawLine] | None
     #: How many tiles of each other number come from its offcuts, and from whose offcuts its own do.
@@ -86,6 +89,8 @@ class CutKind(NamedTuple):
 
     def measurements(self, figure: Callable[[float], str]) -> list[str]:
         """Say how to mark it out, with a `figure` for each length."""
+        if self.is_nearly_whole:
+            return ["Whole; rub it down if it is tight"]
         size = " × ".join(map(figure, self.size))
         if self.is_plain:
             return [size]
@@ -131,7 +136,10 @@ def cuts_of(floor: Floor, numbers: Mapping[int, int]) -> list[CutKind]:
         is_plain = is_plain and rows[0] not in floor.ground
         lines = tiles[shape].saw_lines(pieces)
         offcuts = gives[number], comes_from[number]
-        cuts.append(CutKind(number, shape, rows, pieces, size, is_plain, lines, *offcuts))
+        is_nearly_whole = pieces.covers(tiles[shape].core)
+        cuts.append(
+            CutKind(number, shape, rows, pieces, size, is_plain, is_nearly_whole, lines, *offcuts)
+        )
     return cuts
 
 
@@ -140,8 +148,12 @@ class _Tile:
 
     def __init__(self, shape: TileType, face: Geometry) -> None:
         self._rectangle = Rectangle.of(face)
+        level = Box(*mapped(face, level_turn(face)).bounds)
+        self._size = level.width, level.height
         lettered = lettered_corners(shape, face)
         self._letters, self._corners = list(lettered), np.array(list(lettered.values()), complex)
+        #: All but a rim that is too narrow to mark.
+        self.core = offset(face, -_AT_THE_CORNER)
         self._inside = offset(face, -1e-3)
         shapely.prepare(self._inside)
         self._rim = boundaries(shapely.orient_polygons(face))[0]
@@ -158,8 +170,11 @@ class _Tile:
             width, length = sorted(abs(np.diff(ring[:3])).tolist())
             return (length, width), False
         x0, y0, x1, y1 = mapped(pieces, self._rectangle.turn).bounds
-        unfilled = (x1 - x0) * (y1 - y0) - pieces.area
-        return (x1 - x0, y1 - y0), unfilled < 0.05 * min(x1 - x0, y1 - y0)
+        length, width = x1 - x0, y1 - y0
+        is_rectangle = length * width - pieces.area < 0.05 * min(length, width)
+        # A tile that loses only the tip of a corner keeps its size, which then shows no cut.
+        is_smaller = max(self._size - np.array([length, width])) > _AT_THE_CORNER
+        return (length, width), bool(is_rectangle and is_smaller)
 
     def saw_lines(self, pieces: Geometry) -> list[SawLine] | None:
         """Measure each run of the saw, or return None if any defies a ruler."""

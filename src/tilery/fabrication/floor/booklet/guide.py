@@ -62,6 +62,8 @@ class Brief(NamedTuple):
     order: Sequence[Sequence[str]]
     #: The user's name for the tile of each line, which may be empty.
     products: Sequence[str]
+    #: What the order's figure for waste is worked out from.
+    waste: str
     #: Anything else to say under the order.
     remarks: Sequence[str]
 
@@ -80,8 +82,7 @@ def order(blank: Page, floor: Floor, brief: Brief) -> list[Page]:
     places = flow.table(xs, brief.order, 12)
     for entry, product, (page, y) in zip(floor.order, brief.products, places, strict=False):
         _describe_tile(page, y, floor, entry, product)
-    waste = "Waste is all that is bought and not laid, as a share of what is."
-    flow.paragraphs([waste, _areas(floor, brief), *brief.remarks])
+    flow.paragraphs([brief.waste, _areas(floor, brief), *brief.remarks])
     flow.heading("How to lay it")
     steps = list(_HOW)
     if any(surface.role is Role.REVEAL for surface in floor.surfaces):

@@ -65,6 +65,10 @@ class Labeller:
         """Dot a point, and name it by a badge on a short line, if possible in some direction."""
         self.take(at, 0.7 + 0.7j)
         badge = self.badge(text, around(at + 3.6 * towards, towards), 1.9, colour)
+        self.leader(at, badge, colour)
+
+    def leader(self, at: complex, badge: complex, colour: Colour = INK) -> None:
+        """Dot a point, and join it to its badge."""
         dot = Curve.circle(at.real, at.imag, 0.5)
         self.page.mark([dot], Stroke(colour, 0.35), colour)
         self.page.mark([line(at, badge)], Stroke(colour, 0.35))

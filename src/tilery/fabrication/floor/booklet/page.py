@@ -7,6 +7,7 @@ are complex numbers.
 """
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -42,6 +43,10 @@ _WIDTHS = {
     **dict.fromkeys('r-()"“”*°²', 0.38),
     **dict.fromkeys(" \xa0fijltI.,:;'/!", 0.28),
 }
+#: A space after feet, before a fraction of an inch, or before or within a unit.
+_WITHIN_A_MEASURE = re.compile(
+    r"""(?<=\d') (?=\d)|(?<=\d) (?=\d+/\d+"|(?:mm?²?|sq)\b)|(?<=\d sq) """
+)
 
 
 def check_length(pages: int) -> None:
@@ -94,9 +99,12 @@ def half_size(text: str, size: float) -> complex:
 
 
 def wrapped(text: str, width: float, size: float = TEXT) -> list[str]:
-    """Break text at its spaces into lines of at most a `width`. A longer word is shortened."""
+    """Break text at its spaces into lines of at most a `width`. A longer word is shortened.
+
+    A measurement stays on one line, since half of one could be taken for the whole.
+    """
     lines: list[str] = []
-    for word in filter(None, text.split(" ")):
+    for word in filter(None, _WITHIN_A_MEASURE.sub("\xa0", text).split(" ")):
         if lines and 2 * half_size(longer := f"{lines[-1]} {word}", size).real <= width:
             lines[-1] = longer
         else:

@@ -15,25 +15,33 @@ import numpy as np
 import shapely
 
 from tilery.fabrication.floor.booklet import scales
-from tilery.fabrication.floor.booklet.labels import Labeller, around
+from tilery.fabrication.floor.booklet.labels import Labeller
 from tilery.fabrication.floor.booklet.page import ACCENT, BOLD, FAINT, GREY, Flow, Page, View, line
 from tilery.fabrication.floor.booklet.sections import Sections, direction, draw_chalk
 from tilery.fabrication.floor.folding import Role
 from tilery.fabrication.floor.marks import SettingOut
 from tilery.fabrication.floor.marks.chalk import SPINE, ChalkLine
+from tilery.fabrication.floor.marks.start import Wall
 from tilery.fabrication.floor.walls import NOISE, Stretch
-from tilery.fabrication.geometry import boundaries, without_holes
+from tilery.fabrication.geometry import boundaries, lines, mapped, without_holes
 from tilery.model.colour import NONE
 from tilery.model.curve import Curve
 from tilery.model.lengths import Units
 from tilery.model.region import Geometry
 from tilery.model.scene import Box, Stroke
-from tilery.model.segments import Points
+from tilery.model.segments import Points, as_points, as_xy
 
 #: The least height of a map, and the room round it for labels.
 _LEAST_MAP, _BORDER = 105.0, 7.0
 #: Tiles that would span less than this are left off the map.
 _LEAST_TILE = 3.0
+#: The radius of the badge that has a wall's number.
+_BADGE = 2.4
+#: A map is crowded if more of its walls than this are shorter than a badge is wide.
+_MOST_SHORT = 3
+#: Steps from a wall that runs to the right, to where its badge may stand. The floor is above it.
+_TO_BADGE = np.outer([4.5, 6.5, 9, 12, 16], np.exp(1j * np.radians([90, 60, 120, 35, 145])))
+_TO_BADGE = np.append(-_TO_BADGE, _TO_BADGE)
 
 
 class _Words(NamedTuple):
@@ -74,6 +82,7 @@ def pages(blank: Page, sections: Sections, marks: SettingOut) -> list[Page]:
         xs = [blank.body.width * column / 4 + x for column in range(4) for x in (0, 14)]
         flow.table(xs, words.walls, 4.8)
         flow.paragraphs([instructions])
+        flow.need(min(4.8 * len(words.lines), _LEAST_MAP))  # so that a short table is not split
         flow.table(words.columns, words.lines, 4.8)
         flow.paragraphs(filter(None, [check, start]))
 
@@ -83,6 +92,11 @@ def pages(blank: Page, sections: Sections, marks: SettingOut) -> list[Page]:
     spare = trial.y - body.y0 if len(trial.pages) == 1 else 0
     room = body._replace(y0=body.y1 - max(spare, _LEAST_MAP))
     scale = scales.to_fit(region.box, room.grown(-_BORDER), units)
+    short = [wall for wall in marks.walls if scale * wall.line.length < 2 * _BADGE]
+    if surface.role is Role.FLOOR and len(short) > _MOST_SHORT:
+        # The map may then fill the page, and the words run on to the next.
+        room = body
+        scale = scales.to_fit(region.box, room.grown(-_BORDER), units)
     frame = room._replace(y0=room.y1 - scale * region.box.height - 2 * _BORDER)
     view = View.fitting(region.box, frame, scale)
     _draw_map(Labeller(flow.page, frame), view, sections, marks, diagonal)
@@ -106,6 +120,9 @@ def _draw_map(
         rows = np.flatnonzero(floor.homes == marks.surface)
         page.layers.append(sections.layer(view, rows, NONE, Stroke(FAINT, 0.1)))
     page.draw(view.shape(region.rings), BOLD)
+    outline = mapped(region.polygon.boundary, view.scale, view.plus).segmentize(1.5)
+    for point in as_points(shapely.get_coordinates(outline)).tolist():  # so that no label hides it
+        labeller.take(point, 0.2 + 0.2j)
     if diagonal:
         tips = [view.point(tip) for tip in diagonal]
         page.draw([line(*tips)], Stroke(GREY, 0.25))
@@ -114,34 +131,58 @@ def _draw_map(
             labeller.take(tip, 1 + 1j)
     sections.draw_start(labeller, view, marks)
     draw_chalk(labeller, view, marks, region.box.grown(1))
-    if floor.surfaces[marks.surface].role is Role.WALL:
-        return
-    for wall in marks.walls:
-        places = _places_for_number(wall, region.polygon, view)
-        labeller.badge(str(wall.number), np.append(places, around(places[0])), 2.4)
+    if floor.surfaces[marks.surface].role is Role.FLOOR:
+        _number_walls(labeller, view, marks.walls, region.polygon)
 
 
-def _places_for_number(wall: Stretch, polygon: Geometry, view: View) -> Points:
-    """List places on the paper for a wall's number, best first: by its middle, or its quarters."""
-    # A pair of close points at each place gives the wall's direction there.
+def _number_walls(
+    labeller: Labeller, view: View, walls: Sequence[Stretch], polygon: Geometry
+) -> None:
+    """Give each wall a badge, on a leader. Short walls go first, since they have least choice."""
+    drawn = mapped(polygon, view.scale, view.plus)
+    for wall in sorted(walls, key=lambda wall: wall.line.length):
+        feet, places = _places_for_number(wall, drawn, view)
+        badge = labeller.badge(str(wall.number), places, _BADGE)
+        foot = complex(feet[abs(places - badge).argmin()])
+        labeller.leader(foot, badge)
+        for point in np.linspace(foot, badge, 12).tolist():  # so that no later badge hides it
+            labeller.take(point, 0.3 + 0.3j)
+
+
+def _places_for_number(wall: Stretch, drawn: Geometry, view: View) -> tuple[Points, Points]:
+    """List places on the paper for a wall's badge, best first, after the foot of each one's leader.
+
+    `drawn` is the floor on the paper.
+    """
+    # A pair of close points, at its middle and at its quarters, gives the wall's direction there.
     shares = np.add.outer([0.5, 0.25, 0.75], [-0.001, 0.001]).ravel()
     along = shapely.line_interpolate_point(wall.line, shares, normalized=True)
-    a, b = (shapely.get_coordinates(along) @ (1, 1j)).reshape(-1, 2).T
-    # An outer wall's number stands behind it. A partition has no room there, so it stands in front.
-    is_outer = polygon.convex_hull.boundary.dwithin(along[0], 1 / view.scale)
-    side = -1 if is_outer else 1
-    places = view.point((a + b) / 2) + np.outer([3.4j, -3.4j], side * np.sign(b - a))
-    return np.asarray(places.ravel())
+    a, b = as_points(shapely.get_coordinates(along)).reshape(-1, 2).T
+    feet = np.repeat(view.point((a + b) / 2), len(_TO_BADGE))
+    steps = np.outer(np.sign(b - a), _TO_BADGE).ravel()
+    places = feet + steps
+
+    outline = drawn.boundary
+    shapely.prepare(outline)
+    hides_a_wall = shapely.dwithin(outline, shapely.points(as_xy(places)), _BADGE + 0.4)
+    crosses_a_wall = shapely.intersects(outline, lines(feet + 0.1 * steps, places))
+    # On the floor a badge hides chalk lines, so one that is off it may be 5 mm further away.
+    remoteness = abs(steps) + np.where(shapely.contains_xy(drawn, as_xy(places)), 5, 0)
+    best_first = np.lexsort([remoteness.round(3), crosses_a_wall, hides_a_wall])
+    return feet[best_first], places[best_first]
 
 
 def _of_a_floor(sections: Sections, marks: SettingOut, *, has_doorways: bool) -> _Words:
     units = sections.units
+    # A tape may end on a wall, despite noise in the drawing.
+    room = sections.floor.surfaces[marks.surface].region.polygon.buffer(NOISE)
+    shapely.prepare(room)
     headings = ["Line", "Place", "One end", "The other end", "Length"]
     return _Words(
         "Measure the walls first. If they differ from these by more than the gap, plan again.",
         _wall_lengths(marks, units),
         _instructions(sections, marks, has_doorways),
-        [headings, *(_chalk_row(chalk, marks, units) for chalk in marks.chalk.lines)],
+        [headings, *(_chalk_row(chalk, marks, room, units) for chalk in marks.chalk.lines)],
         [0, 11, 58, 113, -0.1],
         partial(_from_the_walls, marks, units),
     )
@@ -240,14 +281,14 @@ def _on_the_joints(marks: SettingOut) -> Iterator[str]:
         yield "The points of the herringbone lie on the spine; lay outward from it."
 
 
-def _chalk_row(chalk: ChalkLine, marks: SettingOut, units: Units) -> list[str]:
+def _chalk_row(chalk: ChalkLine, marks: SettingOut, room: Geometry, units: Units) -> list[str]:
     """Give a chalk line's name, its place, where each end meets a wall, and its length."""
     ends = [_on_a_wall(end, chalk, marks, units) for end in chalk.run]
     length = units.tape(abs(chalk.run.end - chalk.run.start))
-    return [chalk.name, _place(chalk, marks, units), *ends, length]
+    return [chalk.name, _place(chalk, marks, room, units), *ends, length]
 
 
-def _place(chalk: ChalkLine, marks: SettingOut, units: Units) -> str:
+def _place(chalk: ChalkLine, marks: SettingOut, room: Geometry, units: Units) -> str:
     """Say how far a line is from a wall that it runs beside, or else from the floor's middle."""
     foot = chalk.run.feet(np.array([marks.chalk.axis.start]))[0]
     step = complex(foot - marks.chalk.axis.start)
@@ -255,13 +296,25 @@ def _place(chalk: ChalkLine, marks: SettingOut, units: Units) -> str:
         if abs(step) < 1:
             return "through the middle"
         return f"{units.tape(abs(step))} {direction(step)} the middle"
-    for wall in marks.start.walls:
-        gaps = wall.frame(np.array(chalk.run)).imag
-        numbered = marks.wall_at((wall.start + wall.end) / 2)
-        if numbered and np.ptp(gaps) < NOISE:
-            side = "from" if gaps[0] > 0 else "behind"
-            return f"{units.tape(abs(gaps.mean()))} {side} wall {numbered.number}"
-    return "at a slant"
+    straight = {Wall(*wall.points.tolist()): wall.number for wall in marks.walls if wall.straight}
+    gaps = {wall: wall.frame(np.array(chalk.run)).imag for wall in straight}
+    parallel = [wall for wall in straight if np.ptp(gaps[wall]) < NOISE]
+    # Errors add up least if all lines are measured from the start tile's walls, or from long ones.
+    parallel.sort(key=lambda wall: (wall not in marks.start.walls, -abs(wall.end - wall.start)))
+    for wall in parallel:
+        if _tape_reaches(wall, chalk.run, room):
+            return f"{units.tape(gaps[wall].mean())} from wall {straight[wall]}"
+    return "see its ends" if parallel else "at a slant"
+
+
+def _tape_reaches(wall: Wall, run: Wall, room: Geometry) -> bool:
+    """Say whether a tape can run square from a wall to a line beside it, within a `room`."""
+    ends = wall.frame(np.array(run))
+    low, high = max(ends.real.min(), 0), min(ends.real.max(), abs(wall.end - wall.start))
+    if high - low < NOISE or ends.imag.min() < 0:
+        return False
+    feet = wall.start + np.linspace(low, high, 7)[1:-1] * np.sign(wall.end - wall.start)
+    return bool(shapely.covers(room, lines(feet, run.feet(feet))).any())
 
 
 def _squareness(marks: SettingOut, polygon: Geometry, units: Units) -> tuple[str, list[complex]]:

@@ -17,7 +17,7 @@ from ezdxf.xclip import XClip
 from tilery._runtime.values import brief
 from tilery.errors import InputError
 from tilery.formats.regions.areas import clipped, filled, within
-from tilery.formats.regions.drawing import check_count, chosen_layers
+from tilery.formats.regions.drawing import check_count, chosen_layers, short_names
 from tilery.formats.regions.dxf.entities import FILLS, LINES, curves_of, has_no_sweep, pen_of
 from tilery.model.curve import Curve, Floats
 from tilery.model.region import FLATNESS, Geometry, check_points, extent
@@ -111,7 +111,12 @@ def chosen(items: Sequence[Item], wanted: str | None) -> tuple[list[Item], list[
     visible = (item.layer for item in outlines if not item.hidden_by)
     layers = chosen_layers(visible, wanted, known)
     on_layers = [item for item in outlines if item.layer in layers]
-    notes = [f"Read layer {', '.join(sorted(layers))}."] if len(known) > 1 else []
+    short = short_names(known)
+    notes = (
+        [f"Read layer {', '.join(sorted(short[name] for name in layers))}."]
+        if len(known) > 1
+        else []
+    )
     notes += _notes_on_frozen(on_layers, layers)
     notes += _notes_on_unread(items, layers, known)
     return [item for item in on_layers if item.hidden_by <= layers], notes

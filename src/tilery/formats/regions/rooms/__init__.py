@@ -23,6 +23,7 @@ from tilery.errors import InputError
 from tilery.formats.regions.drawing import Choices, FilledArea, Linework, line_of
 from tilery.formats.regions.guesses import Guesses, Taken, curves_of
 from tilery.formats.regions.interior import Interior
+from tilery.formats.regions.rooms import advice
 from tilery.formats.regions.rooms.doorways import (
     THICKEST,
     Bridges,
@@ -84,7 +85,8 @@ def find_rooms(drawing: Linework, scale: float | None, choices: Choices, units: 
     widest = DOORWAY if choices.doorway is None else choices.doorway
     skin = max(_SKIN, (choices.join or 0) / 2)
     guesses = Guesses()
-    plan = _plan(drawing, _true_scale(drawing, scale, choices.width), widest, guesses)
+    scale = _true_scale(drawing, scale, choices.width)
+    plan = _plan(drawing, scale, widest, guesses)
     # The search is made with the plan upright, and what it finds is turned back.
     turn = upright_turn(plan.strokes)
     walls = shapely.union_all(_grown(turned(plan.strokes, turn), skin), grid_size=1e-4)
@@ -98,15 +100,20 @@ def find_rooms(drawing: Linework, scale: float | None, choices: Choices, units: 
     indices = np.flatnonzero(roomy & ~piers)
     if not len(indices):
         # Only piers are large enough for rooms, so a wider doorway must enclose more than they do.
-        raise _no_rooms(plan, _wider_doorway(walls, widest, skin, shapely.area(cells[piers]).sum()))
+        wider = _wider_doorway(walls, widest, skin, shapely.area(cells[piers]).sum())
+        raise _no_rooms(plan, wider, None if choices.width else scale)
     rooms = _numbered(cells, indices, skin)
     picked = rooms.take(_picked(len(indices), choices.room))
-    interior = _joined(picked.cells, np.isin(sides, picked.indices), bridges, skin)
+    are_rooms, are_picked = np.isin(sides, indices), np.isin(sides, picked.indices)
+    interior = _joined(picked.cells, are_picked, bridges, skin)
 
     _mark_piers(_grown(cells[piers], skin), likely_piers[piers], guesses)
-    _mark_doorways(bridges, np.isin(sides, indices), np.isin(sides, picked.indices), guesses)
+    _mark_doorways(bridges, are_rooms, are_picked, guesses, by_user=bool(choices.room))
     _doubt_rooms(picked, has_door[picked.indices], guesses)
-    notes = [*interior.notes, *guesses.notes(rooms.outlines, units)]
+    advice.doubt_thin_walls(interior.polygon, guesses)
+    notes = [*advice.on_doorways(are_rooms, are_picked), *guesses.notes(rooms.outlines, units)]
+    if choices.room and len(picked.indices) > 1 and interior.parts > 1:
+        notes.append(advice.on_parts(interior.parts))
     drawn_walls = curves_of(shapely.simplify(plan.strokes, 2))
     interior = replace(interior, walls=drawn_walls, guesses=tuple(guesses.marks))
     if not choices.rooms:
@@ -187,14 +194,21 @@ def _mark_piers(piers: Geometries, doubtful: NDArray[np.bool_], guesses: Guesses
 
 
 def _mark_doorways(
-    bridges: Bridges, are_rooms: NDArray[np.bool_], are_picked: NDArray[np.bool_], guesses: Guesses
+    bridges: Bridges,
+    are_rooms: NDArray[np.bool_],
+    are_picked: NDArray[np.bool_],
+    guesses: Guesses,
+    *,
+    by_user: bool,
 ) -> None:
     """Mark the bridges that have a room beside them. The two masks have a column for each side."""
     guesses.add(Taken.DOORWAY, bridges.take(are_rooms[:, 0] | are_rooms[:, 1]).polygons())
     parts_rooms = are_rooms.all(axis=1) & are_picked.any(axis=1)
+    if by_user:  # who has then said that the two rooms are one floor
+        parts_rooms &= ~are_picked.all(axis=1)
     guesses.doubt(
         shapely.centroid(bridges.take(parts_rooms & ~bridges.sure).polygons()),
-        "a gap without two jambs is taken for a doorway, and parts two rooms",
+        "an opening that may not be a doorway is taken to part two rooms",
         "If they are one, pick both",
     )
 
@@ -261,7 +275,6 @@ def _joined(
     return replace(
         Interior.enclosed(rings_of(floor)),
         doorways=curves_of(thresholds[shapely.length(thresholds) > 4 * skin]),
-        notes=(f"Doorways closed: {len(closed)}.",) if len(closed) else (),
     )
 
 
@@ -290,16 +303,17 @@ def _wider_doorway(walls: Geometry, widest: float, skin: float, area: float) -> 
     return None
 
 
-def _no_rooms(plan: _Plan, wider: str | None) -> InputError:
+def _no_rooms(plan: _Plan, wider: str | None, scale: float | None) -> InputError:
+    """`scale` is the millimetres in a unit of the drawing, unless the user gave its width."""
     lines = np.append(plan.strokes, plan.dashed)
     x0, y0, x1, y1 = shapely.total_bounds(lines) if len(lines) else np.zeros(4)
-    advice = f"close wider gaps with {wider}" if wider else "add the windows to `layer`"
+    fix = f"close wider gaps with {wider}" if wider else "add the windows to `layer`"
     if len(plan.dashed):
-        advice += ", or make solid any dashed lines that are walls"
-    if max(x1 - x0, y1 - y0) < LEAST_BUILDING:
-        advice = "give the drawing's true size with `unit` or `width`"
+        fix += ", or make solid any dashed lines that are walls"
+    if (span := max(x1 - x0, y1 - y0)) < LEAST_BUILDING:
+        fix = advice.on_size(span / scale if scale else None)
     size = f"{show_length(x1 - x0)} x {show_length(y1 - y0)}"
-    return InputError(f"its walls span {size} and enclose no room; {advice}", "room")
+    return InputError(f"its walls span {size} and enclose no room; {fix}", "room")
 
 
 def _without_tails(cell: Geometry) -> Geometry:
