@@ -11,6 +11,7 @@ import shapely
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
 import tilery
+from tilery.fabrication.floor.booklet.page import wrapped
 from tilery.recipes.fabrication import Plan
 
 #: 11.25 m²: a floor, and the three walls of a shower, with a niche.
@@ -294,6 +295,69 @@ def test_a_nick_in_the_corner_of_a_tile_is_measured():
     made = tilery.plan(world, room, grout=0, gap=0, slide="0,0mm")
     (table,) = map(words, headed("Cuts", made._pages()))
     assert "legs 3, 3" in table
+
+
+@pytest.mark.parametrize("measure", ["5' 4 1/8\"", '4 1/8"', "1,200 mm", "12.5 sq ft", "3 m²"])
+def test_no_measurement_breaks_across_lines(measure):
+    for width in range(20, 60):
+        assert any(measure in line for line in wrapped(f"Corner Q is {measure} below y7.", width))
+
+
+@cache
+def hall():
+    """Two rooms with a dog-leg passage between them, and two piers."""
+    boxes = [(0, 0, 1500, 3000), (1000, 3000, 1500, 4000), (1000, 4000, 3500, 7000)]
+    piers = shapely.box(0, 1000, 100, 1100) | shapely.box(3400, 5000, 3500, 5100)
+    floor = shapely.union_all([shapely.box(*box) for box in boxes]) - piers
+    made = plan("square", region=floor, edge=400, palette="white")
+    return floor, made.report(), headed("Setting out", made._pages())
+
+
+def test_a_tape_can_reach_each_line_from_the_wall_that_places_it():
+    floor, report, setting_out = hall()
+    places = re.findall(r"[xy]\d+ ([\d,]+) mm from wall (\d+)", " ".join(map(words, setting_out)))
+    for chalk, (distance, number) in zip(report["chalk_lines"], places, strict=True):
+        wall = shapely.LineString(report["walls"][int(number) - 1]["ends"])
+        distance = int(distance.replace(",", ""))
+        feet = shapely.points(wall.segmentize(50).coords)
+        tapes = shapely.shortest_line(feet, shapely.LineString(chalk["ends"]))
+        assert shapely.covers(floor, tapes[abs(shapely.length(tapes) - distance) < 0.6]).any()
+
+
+def test_a_crowded_map_is_large_and_each_number_has_a_leader_to_its_wall():
+    _, report, (page, *_) = hall()
+    assert "at 1:50" in words(page)
+    badges = {(one.x, one.y): int(one.text) for one in labels(page) if one.text.isdigit()}
+    marks = [mark.points for one in page.layers if one.name == "marks" for (mark,) in one.shapes]
+    leaders = {badges[tuple(ends[-1])]: ends for ends in marks if tuple(ends[-1]) in badges}
+    origin = np.min([foot for foot, _ in leaders.values()], axis=0)
+    for wall in report["walls"]:
+        foot, badge = leaders[wall["wall"]]
+        assert shapely.LineString(wall["ends"]).distance(shapely.Point(50 * (foot - origin))) < 1
+        assert np.hypot(*(badge - foot)) < 10
+
+
+@pytest.mark.parametrize(("nip", "said"), [(2.5, r"[a-d]{2} \d+ to"), (1, "rub it down")])
+def test_a_tile_that_loses_only_a_corners_tip_shows_its_cut(nip, said):
+    room = [(0, 0), (600, 0), (600, 300 - nip), (600 - nip, 300), (0, 300)]
+    made = tilery.plan("square", room, edge=300, grout=0, gap=0, angle=0, slide="0,0")
+    (cuts,) = headed("Cuts", made._pages())
+    assert re.search(said, words(cuts).split("in section")[1]) and "300 × 300" not in words(cuts)
+
+
+def test_the_waste_says_what_it_compares():
+    made = plan("square", region="1x1m", edge=500, grout=0, gap=0, box=6, palette="white")
+    assert made.report()["waste_percent"] == 50
+    said = "the 1.5 m² in full boxes is over the 1 m² to lay"
+    assert said in str(made) and said in words(headed("What to", made._pages())[0])
+
+
+def test_no_surfaces_name_lies_on_another():
+    rooms = shapely.box(0, 0, 2000, 2000) | shapely.box(0, 2100, 2000, 4000)
+    made = plan("square", region=rooms, edge=500)
+    names = labels(made._scene(made._recipe.picture))
+    assert len(names) == 2
+    assert all(rooms.boundary.distance(shapely.Point(one.x, one.y)) > one.size for one in names)
 
 
 def test_the_order_has_the_users_own_name_the_waste_and_the_trim():

@@ -122,8 +122,42 @@ def test_a_referenced_drawings_layer_is_found_by_its_own_name():
             space.add_circle((0, 0), size, dxfattribs={"layer": layer})
 
     assert as_region(RegionFile(drawn(draw), ".dxf"), Choices(layer="wall")).box.width == 2
-    with pytest.raises(tilery.InputError, match="may be"):
+    with pytest.raises(tilery.InputError, match=r"may be 'WALL', 'house\$0\$DOOR', 'shed"):
         as_region(RegionFile(drawn(draw), ".dxf"), Choices(layer="door"))
+
+
+def test_a_drawing_too_small_for_rooms_is_told_the_units_of_a_house():
+    in_inches = shapely.affinity.scale(WALLS, 1 / 25.4, 1 / 25.4)
+    with pytest.raises(tilery.InputError, match=r'span 6\.6 m with `unit="in"`, or 79'):
+        as_region(RegionFile(drawn(lambda m: loose_lines(m, in_inches)), ".dxf"), Choices(room=[1]))
+
+
+def notes_on(walls, **choices):
+    file = RegionFile(page(walls.svg(0).replace('opacity="0.6"', "")), ".svg")
+    return " ".join(as_region(file, Choices(**choices)).notes)
+
+
+def test_notes_say_how_the_picked_rooms_are_joined():
+    open_plan = WALLS - shapely.box(5000, 1000, 5200, 2000) | shapely.box(5000, 1900, 5200, 2800)
+    assert "pick both" in notes_on(open_plan, room=[1])
+    assert "pick both" in notes_on(open_plan, rooms=True)
+    both = notes_on(open_plan, room=[1, 2])
+    assert both == "Doorways found: 2. The floor runs through 1, and stops at 1."
+    assert "the floor is in 2 parts" in notes_on(WALLS | DOORS[0], room=[1, 2])
+
+
+def test_a_half_open_pocket_door_is_doubted_in_the_units_of_the_report(cli):
+    leaf = shapely.box(5080, 2000, 5120, 2400)
+    Path("house.dxf").write_bytes(drawn(lambda space: loose_lines(space, WALLS | leaf)))
+    said = cli("region", "house.dxf", "--room", "1,2", "--units", "imperial").stdout
+    assert re.search(r"at rooms 1 and 2: something as thin as a door .*\(24\.\d+ sq in\)", said)
+
+
+def test_a_small_rooms_area_is_listed_under_the_preview():
+    rooms = shapely.box(0, 0, 20000, 9000) | shapely.box(20200, 0, 21200, 1000)
+    Path("house.dxf").write_bytes(drawn(lambda space: loose_lines(space, rooms)))
+    tilery.region("house.dxf", rooms=True).save("a.svg")
+    assert all(f">{text}<" in Path("a.svg").read_text() for text in ("180 m²", "Room 2: 1 m²"))
 
 
 def test_a_room_keeps_its_doorways_beside_another_surface():

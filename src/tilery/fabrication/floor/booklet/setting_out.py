@@ -40,8 +40,8 @@ _BADGE = 2.4
 #: A map is crowded if more of its walls than this are shorter than a badge is wide.
 _MOST_SHORT = 3
 #: Steps from a wall that runs to the right, to where its badge may stand. The floor is above it.
-_TO_BADGE = np.outer([4.5, 6.5, 9, 12, 16], np.exp(1j * np.radians([90, 60, 120, 35, 145])))
-_TO_BADGE = np.append(-_TO_BADGE, _TO_BADGE)
+_IN_FRONT = np.outer([4.5, 6.5, 9, 12, 16], np.exp(1j * np.radians([90, 60, 120, 35, 145])))
+_TO_BADGE = np.append(-_IN_FRONT, _IN_FRONT)
 
 
 class _Words(NamedTuple):
@@ -79,7 +79,7 @@ def pages(blank: Page, sections: Sections, marks: SettingOut) -> list[Page]:
     start = " ".join(_start_measures(sections, marks, words.locate))
 
     def set_the_words(flow: Flow) -> None:
-        xs = [blank.body.width * column / 4 + x for column in range(4) for x in (0, 14)]
+        xs = [flow.page.body.width * column / 4 + x for column in range(4) for x in (0, 14)]
         flow.table(xs, words.walls, 4.8)
         flow.paragraphs([instructions])
         flow.need(min(4.8 * len(words.lines), _LEAST_MAP))  # so that a short table is not split
@@ -87,16 +87,20 @@ def pages(blank: Page, sections: Sections, marks: SettingOut) -> list[Page]:
         flow.paragraphs(filter(None, [check, start]))
 
     # A trial tells how much of the page the words leave for the map.
-    trial, flow, body = Flow(blank, heading, note), Flow(blank, heading, note), blank.body
+    trial, body = Flow(blank, heading, note), blank.body
     set_the_words(trial)
     spare = trial.y - body.y0 if len(trial.pages) == 1 else 0
     room = body._replace(y0=body.y1 - max(spare, _LEAST_MAP))
-    scale = scales.to_fit(region.box, room.grown(-_BORDER), units)
-    short = [wall for wall in marks.walls if scale * wall.line.length < 2 * _BADGE]
+
+    def scale_in(box: Box) -> float:
+        return scales.to_fit(region.box, box.grown(-_BORDER), units)
+
+    short = [wall for wall in marks.walls if scale_in(room) * wall.line.length < 2 * _BADGE]
     if surface.role is Role.FLOOR and len(short) > _MOST_SHORT:
-        # The map may then fill the page, and the words run on to the next.
-        room = body
-        scale = scales.to_fit(region.box, room.grown(-_BORDER), units)
+        # The map may then fill a page, even one on its side, and the words run on to the next.
+        blank = max(blank, blank.turned(), key=lambda paper: scale_in(paper.body))
+        room = blank.body
+    flow, scale = Flow(blank, heading, note), scale_in(room)
     frame = room._replace(y0=room.y1 - scale * region.box.height - 2 * _BORDER)
     view = View.fitting(region.box, frame, scale)
     _draw_map(Labeller(flow.page, frame), view, sections, marks, diagonal)

@@ -8,6 +8,7 @@ import io
 import logging
 import re
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -53,6 +54,8 @@ _DELETION = re.compile(
     rf"(?:Deleted entity|Removed) (?:INSERT|{'|'.join(sorted(LINES | FILLS))})\(#(\w+)\)"
     "(?! without any points)"
 )
+#: In bytes. A larger file would hold too much memory after it has been read.
+_LARGEST_KEPT = 8 * 2**20
 
 # ezdxf logs each thing that it repairs, which would otherwise reach the terminal.
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())
@@ -135,7 +138,19 @@ def _look(item: Item) -> Hashable:
 
 
 def loaded(data: bytes) -> tuple[Document, list[Item]]:
-    """Load a file, and list the entities that ezdxf could repair only by deleting them."""
+    """Load a file, and list the entities that ezdxf could repair only by deleting them.
+
+    The last file is kept, since it is read again for each choice of layers. Change neither result.
+    """
+    return _kept(data) if len(data) <= _LARGEST_KEPT else _parsed(data)
+
+
+@lru_cache(1)
+def _kept(data: bytes) -> tuple[Document, list[Item]]:
+    return _parsed(data)
+
+
+def _parsed(data: bytes) -> tuple[Document, list[Item]]:
     if data.startswith(b"AutoCAD Binary DXF"):
         return Document.load(binary_tags_loader(data)), []
     tidied = b"\n".join(map(bytes.rstrip, data.splitlines()))

@@ -179,6 +179,8 @@ export class Plan extends RegionView {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const isAboutTheFile = ["region", ...READING_FIELDS].includes(error.field ?? "");
+      // A large drawing takes seconds to show, and the question about it need not wait.
+      this.form.messages.refuse({ name: error.field, message: error.message });
       // If it cannot even be shown, the first refusal says more.
       await this.underlay.load(this.hasDrawing && isAboutTheFile).catch(asRefusal);
       throw error;
