@@ -165,11 +165,12 @@ def _subtitle(floor: Floor, brief: Brief) -> str:
 
 def _totals(floor: Floor) -> str:
     done = f", of which {floor.done.sum():,} are laid, inside the purple line"
+    necks = f"Extra joints, where a piece would be narrow enough to snap: {floor.necks:,}. "
     return (
         f"Whole tiles: {floor.laid.whole.sum():,}{done if len(floor.begun) else ''}. "
         f"Cut pieces: {len(floor.pieces):,}. "
         f"Slivers among them: {len(floor.slivers):,}. Tiles that need a grinder: "
-        f"{len(floor.ground):,}. Narrow necks parted with a joint: {floor.necks:,}. "
+        f"{len(floor.ground):,}. {necks if floor.necks else ''}"
         f"Tiles to order: {sum(entry.total for entry in floor.order):,}."
     )
 
