@@ -221,8 +221,7 @@ class _Outlook:
 def _describe(report: Report) -> Iterator[str]:
     yield from report["notes"]
     laid = counted(report["laid"], f"{report['family']} tile")
-    start = report["start"]
-    yield f"{laid} can go on for ever, as in the tiling that tilery patch --start {start} draws"
+    yield f"{laid} can go on for ever; for one way, give tilery patch the start {report['start']}"
     single = sum(len(edge["tiles"]) == 1 for edge in report["choices"])
     yield f"{counted(len(report['choices']), 'free edge')}, of which {single:,} take only one tile"
     forced = counted(report["forced"], "forced tile")
