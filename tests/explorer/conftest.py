@@ -133,7 +133,8 @@ class Visit:
             self.errors.append(request.url)
 
     def open(self, link):
-        self.page.goto("about:blank")
+        if self.page.url != "about:blank":
+            self.page.goto("about:blank")
         self.page.goto(f"{self.url}#{link}")
         self.settle()
 
