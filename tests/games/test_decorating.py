@@ -26,9 +26,7 @@ from PIL import Image
 from scipy import ndimage
 
 from tilery import games
-from tilery.formats.embedded import read_recipe
 from tilery.formats.maps.tiled import ID_MASK
-from tilery.recipes.stored import from_json
 from tilery.wang.decorating.placing import Plot, place
 from tilery.wang.decorating.sites import FOREIGN, Footprint
 
@@ -189,20 +187,7 @@ def test_a_thing_needs_no_pebble_or_corner_that_it_touched_by_chance():
     things = [Footprint(3, 3, shell), Footprint(8, 4, shell), Footprint(3, 10, palm)]
     nowhere = np.zeros((12, 24), bool)
     plot = Plot(beach, nowhere, ~nowhere, nowhere, is_example=False)
-
-    def counts(strict):
-        return [len(one.corners) for one in place(things, example, plot, 1, 1, strict)]
-
-    assert min(counts(strict=False)) >= 1
-    assert counts(strict=True) == [0, 0, 0]
-
-
-def test_a_recipe_from_before_pebbles_were_told_from_walls_keeps_its_rule(decorate):
-    decorate()
-    stored = read_recipe(Path("dressed.tmj"))
-    assert not from_json(stored).strict_ground
-    del stored["strict_ground"]
-    assert from_json(stored).strict_ground
+    assert all(len(one.corners) for one in place(things, example, plot, 1, 1))
 
 
 def test_a_thing_that_fits_nowhere_is_named(cli, decorate):

@@ -3,7 +3,6 @@
 Format 1 grew as it went. A recipe that lacks one of its later fields is older than that field, and
 must keep the behaviour that the field replaced. In format 2, a field that is left out simply has
 its default, so a new option needs nothing here as long as its default changes no result.
-`_GAINED_IN_FORMAT_2` has the exceptions, which are hidden options.
 
 The names in this module's tables are those of format 1, which will never change.
 """
@@ -55,11 +54,6 @@ _IF_ABSENT: dict[str, Mapping[str, object]] = {
     "palago trend": {"rounded": False},
     "palago zoo": {"hand": "sum"},
 }
-#: What a recipe of format 2 means by lacking one of these fields.
-_GAINED_IN_FORMAT_2 = {
-    "wang decorate": {"strict_ground": True},
-    "wang learn": {"strict_ground": True},
-}
 
 _THE_SET = "tileset set layout colours weights tile_weights"
 #: The fields, in order, whose hash format 1 kept beside the map that a search found.
@@ -93,9 +87,7 @@ def fields_of(stored: Any) -> dict[str, Any]:
     """Return the fields of a stored recipe, as this release's format would have them."""
     kind = _kind_of(stored)
     fields = {name: value for name, value in stored.items() if name not in ("tilery", "kind")}
-    if _version_of(stored) == 1:
-        return _upgraded(kind, fields)
-    return _GAINED_IN_FORMAT_2.get(kind, {}) | fields
+    return _upgraded(kind, fields) if _version_of(stored) == 1 else fields
 
 
 def _kind_of(stored: object) -> str:

@@ -44,7 +44,7 @@ from tilery.recipes.wang.inputs.level_learning import LevelLesson
 from tilery.recipes.wang.inputs.numbers import level_in
 from tilery.recipes.wang.inputs.set_files import Upload
 from tilery.recipes.wang.inputs.sources import WEIGHTS
-from tilery.recipes.wang.options import ROWS, Rows, density_option, strict_ground_option
+from tilery.recipes.wang.options import ROWS, Rows, density_option
 from tilery.recipes.wang.pictures.levels import LevelPicture, files_in
 from tilery.recipes.wang.pictures.look import FOR_GAMES
 from tilery.recipes.wang.pictures.results import changes_in
@@ -112,7 +112,6 @@ class Learn(CachedSearch):
         FLAG, True, "If a Tiled map has Wang labels, learn its terrains, and then decorate them."
     )
     density: float = changed(density_option(), affects=PAINTED | FOR_GAMES)
-    strict_ground: bool = changed(strict_ground_option(), affects=PAINTED | FOR_GAMES)
     erase: bool = option(FLAG, False, "Let painted cells in the mask of a level become blank.")
     weights: tuple[tuple[str, float], ...] | None = option(
         WEIGHTS, None, "Make values more likely, or less, by these factors."
@@ -293,9 +292,7 @@ class Learn(CachedSearch):
         else:
             about = self._about_edit(taught, level, edit, made, chosen)
         if self._decorates and self.density:
-            edit, of_things, notes = decorated(
-                edit, self._scenery, bare, self.density, wanted.seed, self.strict_ground
-            )
+            edit, of_things, notes = decorated(edit, self._scenery, bare, self.density, wanted.seed)
             about |= {**of_things, "notes": [*about["notes"], *notes]}
         if anew:
             about["notes"] = [*_left_out(example, edit, self._decorates), *about["notes"]]

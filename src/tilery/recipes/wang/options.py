@@ -128,11 +128,6 @@ def density_option() -> Any:
     return option(number(0, 100), 1.0, "How many things there are, as a multiple of the example's.")
 
 
-def strict_ground_option() -> Any:
-    help = "A thing needs every pebble and wall that it touched in the example."
-    return option(FLAG, False, help, hidden=True)
-
-
 def as_level_option() -> Any:
     help = "Whether a Tiled map is a level, and not just the tiles of one layer."
     return option(FLAG, None, help, hidden=True)

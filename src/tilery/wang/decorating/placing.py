@@ -63,18 +63,11 @@ class _Leader(NamedTuple):
 
 
 def place(
-    things: Sequence[Footprint],
-    example: Quarters,
-    plot: Plot,
-    density: float,
-    seed: int,
-    strict: bool,
+    things: Sequence[Footprint], example: Quarters, plot: Plot, density: float, seed: int
 ) -> list[ThingCopies]:
     """Say where each of the things that stand on the `example` goes."""
     known = np.unique(example).astype(np.int64)
-    placer = _Placer(
-        Ground(example, known, strict), Ground(plot.quarters, known, strict), plot, seed
-    )
+    placer = _Placer(Ground(example, known), Ground(plot.quarters, known), plot, seed)
     order = sorted(range(len(things)), key=lambda n: (-things[n].cells.size, *things[n][:2]))
     leaders = _leaders(things, order, example.shape[:2])
 

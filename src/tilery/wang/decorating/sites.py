@@ -4,7 +4,7 @@ Ground is a terrain for each quarter of each cell, numbered alike in both levels
 the rectangle round its cells, and its *foot* is its lowest row. A *habitat* is all the cells of one
 terrain that are about so far from a certain other, such as grass two cells from water. A
 *speck* is one odd cell in plain ground, such as a pebble that is drawn on a tile of sand. It is no
-shore or wall, so a thing that stood by one needs none, unless the ground is read `strict`ly.
+shore or wall, so a thing that stood by one needs none.
 
 Arrays are flat, so a cell is one number and a step is a difference. They have a margin of `OUTSIDE`
 that is too wide for any thing to reach across. A thing's *position* is the top left of its box.
@@ -65,13 +65,12 @@ def main_terrains(quarters: Quarters) -> NDArray[np.int16]:
 class Ground:
     """The terrains of a level. Only those that are `known` count as a cell's neighbour."""
 
-    def __init__(self, quarters: Quarters, known: Ints, strict: bool) -> None:
+    def __init__(self, quarters: Quarters, known: Ints) -> None:
         padded = np.pad(quarters, ((_MARGIN, _MARGIN), (_MARGIN, _MARGIN), (0, 0)))
         self.shape: tuple[int, int] = len(padded), padded.shape[1]
         self.quarters = padded.reshape(-1, 4)
         self.terrain = main_terrains(self.quarters)
-        self.strict = strict
-        self.is_speck = np.zeros(len(self.terrain), np.bool_) if strict else self._specks()
+        self.is_speck = self._specks()
 
         self._neighbour = np.full(len(self.terrain), OUTSIDE, np.int16)
         self._distance = np.full(len(self.terrain), _REACH + 1, np.int16)
@@ -204,7 +203,7 @@ def _supports(cells: Ints, position: int, example: Ground) -> Ints:
         is_abrupt &= (outside != OUTSIDE).all(axis=1)
         is_abrupt &= (inside == inside[-1, 0]).all(axis=1)
         least = 1.0
-        if side != _BELOW and not example.strict:
+        if side != _BELOW:
             is_abrupt &= ~example.is_speck[position + example.steps(beside)]
             height, width = np.ptp(cells, axis=0) + 1
             least = (height if side % 2 else width) / 2

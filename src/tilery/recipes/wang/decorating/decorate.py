@@ -21,7 +21,7 @@ from tilery.recipes.wang.decorating.dressing import (
 from tilery.recipes.wang.decorating.scenery import MAX_CELLS, Scenery
 from tilery.recipes.wang.inputs.lattice import on_lattice
 from tilery.recipes.wang.inputs.numbers import level_in
-from tilery.recipes.wang.options import MaskOptions, density_option, strict_ground_option
+from tilery.recipes.wang.options import MaskOptions, density_option
 from tilery.recipes.wang.pictures.levels import LevelPicture, files_in
 from tilery.recipes.wang.pictures.look import Backdrop
 
@@ -41,7 +41,6 @@ class Decorate(Recipe):
         "The example's layers that hold things, with commas between; by default all but ground.",
     )
     density: float = density_option()
-    strict_ground: bool = strict_ground_option()
     seed: int = seed_option()
     masking: MaskOptions = group(MaskOptions)
     mask: InputFile | None = changed(
@@ -58,8 +57,7 @@ class Decorate(Recipe):
         chosen = plain.area
         if (mask := self.masking.cells()) is not None:
             chosen = chosen & on_lattice(plain.level, plain.level.fitted(mask), False)
-        upper = self._upper(example)
-        made = dressed(plain, example, upper, chosen, self.density, self.seed, self.strict_ground)
+        made = dressed(plain, example, self._upper(example), chosen, self.density, self.seed)
         if not made.about["things"]:
             raise InputError(_no_things(example, made), "like")
 

@@ -63,7 +63,6 @@ def dressed(
     chosen: Mask,
     density: float,
     seed: int,
-    strict: bool,
 ) -> Dressed:
     """Put the things in the example's `upper` layers on the `chosen` cells of a level."""
     _check_same_grid(plain, example)
@@ -82,7 +81,7 @@ def dressed(
         held = example.taken([n for n, name in enumerate(example.names) if name in upper])
         done = finished(Furnished(quarters, taken), Furnished(stood_on, held), chosen, density)
     plot = Plot(quarters, taken, chosen, done, is_example)
-    copies = place(footprints, stood_on, plot, density, seed, strict)
+    copies = place(footprints, stood_on, plot, density, seed)
     placed = [(thing, one) for thing, one in zip(things, copies, strict=True) if len(one.corners)]
     level, layers = _with_copies(plain, example, placed, firsts) if placed else (plain.level, ())
 

@@ -28,14 +28,14 @@ def round_things(level: TiledLevel, ground: tuple[int, ...], chosen: Mask) -> tu
 
 
 def decorated(
-    edit: LevelEdit, example: Scenery, chosen: Mask, density: float, seed: int, strict: bool
+    edit: LevelEdit, example: Scenery, chosen: Mask, density: float, seed: int
 ) -> tuple[LevelEdit, dict[str, object], list[str]]:
     """Add the example's things to an edit, whose own layers stay first. Also report on them."""
     if example.level.packing or edit.level.packing:
         return edit, {}, ["No things were placed, since the chunks lie too far apart."]
     level = settled(edit)
     plain = Scenery(level if edit.anew else replace(level, box=edit.level.box))
-    made = dressed(plain, example, upper_layers(example), chosen, density, seed, strict)
+    made = dressed(plain, example, upper_layers(example), chosen, density, seed)
     learned = plain.names if edit.anew else [plain.names[n] for n in edit.layers]
     ground = map(tile_layer_names(made.level).index, learned)
     return LevelEdit(made.level, (*ground, *made.layers)), made.about, made.notes
