@@ -125,12 +125,8 @@ class Visit:
         self.card, self.caption = page.locator("#card"), page.locator("#caption")
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
+        # These include any request to another host, which the page's policy blocks.
         page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
-        page.on("request", self._note_strangers)
-
-    def _note_strangers(self, request):
-        if not request.url.removeprefix("blob:").startswith(self.url):
-            self.errors.append(request.url)
 
     def open(self, link):
         if self.page.url != "about:blank":

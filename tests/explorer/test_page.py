@@ -233,6 +233,13 @@ def test_a_view_that_cannot_be_fetched_says_what_to_do_and_spoils_no_other(visit
     assert visit.errors.pop() == "Failed to load resource: net::ERR_FAILED"
 
 
+def test_the_page_loads_nothing_but_its_own_files_and_logs_any_attempt(visit):
+    visit.open("creature")
+    with visit.page.expect_console_message():
+        visit.page.evaluate("new Image().src = 'data:image/gif,'")
+    assert "Content Security Policy" in visit.errors.pop()
+
+
 def test_a_first_run_says_that_it_is_compiling(visit):
     status = pack({"compiling": True, "warm": False})
     visit.page.route("**/api/status", lambda route: route.fulfill(body=status))
