@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# Tests of the page often wait for it, so two cores have work for three.
+WORKERS ?= 3
 
 .PHONY: demo test lint bench docs gallery
 
@@ -9,7 +11,7 @@ demo: $(VENV)/.installed  ## Draw spectre.svg
 
 test: $(VENV)/.installed-dev  ## Run the tests, and every example in the docs
 	$(BIN)/python -m compileall -q src  # once, and not in each process that the tests start
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadscope $(ARGS)
+	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(ARGS)
 
 lint: $(VENV)/.installed-dev node_modules/.installed  ## Check style, types and layers
 	$(BIN)/ruff check .

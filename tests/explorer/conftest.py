@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from anyio.from_thread import start_blocking_portal
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
@@ -58,6 +59,12 @@ def write_game(cli):
     layer = f'<objectgroup id="9" name="Things">{things}</objectgroup>'
     bare = Path("game/maps/bare.tmx").read_text()
     Path("game/maps/example.tmx").write_text(bare.replace("</map>", f"{layer}</map>"))
+
+
+def run_async(function):
+    """Run it on a thread of its own, since Playwright may have this one's event loop."""
+    with start_blocking_portal() as portal:
+        return portal.call(function)
 
 
 class Server:
@@ -221,7 +228,7 @@ class Visit:
         self.press("Close")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(program):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program("chromium-headless-shell"))

@@ -7,6 +7,7 @@ from pathlib import Path
 import anyio
 import pytest
 
+from tests.explorer.conftest import run_async
 from tilery.explorer import workers
 
 #: Stands in for `tilery warm-up`: it notes its process's number, and never ends by itself.
@@ -36,4 +37,4 @@ def test_it_warms_up_only_when_idle_at_the_lowest_priority_and_stops_with_the_se
             while os.getpgid(process):
                 await anyio.sleep(0.02)
 
-    anyio.run(serve)
+    run_async(serve)

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import tilery
+from tests.explorer.conftest import run_async
 from tilery.explorer import limits, uploads
 from tilery.explorer.jobs import Job
 from tilery.explorer.server import listen
@@ -157,7 +158,7 @@ def test_a_job_is_stopped_when_its_time_is_up(monkeypatch):
         job = Job("picture", {"tilery": 1, "kind": "plan", **SLOW})
         return await workers.run(job, anyio.sleep_forever)
 
-    reply = anyio.run(run)
+    reply = run_async(run)
     assert reply.status == 422
     assert b"takes over 0.5 s" in reply.packet
 
@@ -177,7 +178,7 @@ def test_a_window_that_waits_for_a_thread_is_dropped_when_its_page_leaves(monkey
             await anyio.wait_all_tasks_blocked()
             leave.set()
 
-    anyio.run(run)
+    run_async(run)
     assert len(begun) == THREADS
 
 
