@@ -10,7 +10,7 @@ demo: $(VENV)/.installed  ## Draw spectre.svg
 	$(BIN)/tilery patch spectre --size 60x40 --seed 1 -o spectre.svg
 
 test: $(VENV)/.installed-dev  ## Run the tests, and every example in the docs
-	$(BIN)/python -m compileall -q src  # once, and not in each process that the tests start
+	$(BIN)/python -m compileall -q -j 0 src  # once, and not in each process that the tests start
 	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(ARGS)
 
 lint: $(VENV)/.installed-dev node_modules/.installed  ## Check style, types and layers

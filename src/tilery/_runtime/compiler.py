@@ -11,7 +11,7 @@ compiling with it fails, Numba's own compiler does the job.
 
 import gc
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
@@ -107,20 +107,35 @@ class LeanCompiler(compiler.Compiler):  # type: ignore[misc]
             library = _HelperLibrary if self.state.flags.no_cpython_wrapper else _KernelLibrary
             self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()
-            with _remembering_answers(), _without_collecting():
+            with _remembering_answers(), _without_timing_llvm(), _without_collecting():
                 return super().compile_extra(function)
         except Exception:  # if the fault is the function's own, it is raised again
             return self._ordinary().compile_extra(function)
 
 
 @contextmanager
+def _replaced(owner: Any, name: str, stand_in: object) -> Iterator[None]:
+    """Replace an attribute for a while. Numba's lock keeps other threads from compiling."""
+    own = getattr(owner, name)
+    setattr(owner, name, stand_in)
+    try:
+        yield
+    finally:
+        setattr(owner, name, own)
+
+
+def _without_timing_llvm() -> AbstractContextManager[None]:
+    """Numba announces the start and the end of every call to LLVM, for its own profiler."""
+    return _replaced(binding.ffi.lib._lock, "_cblist", [])
+
+
+@contextmanager
 def _remembering_answers() -> Iterator[None]:
-    """Have each of `_QUESTIONS` worked out only once. Numba's lock keeps other threads out."""
-    with ExitStack() as afterwards:
+    """Have each of `_QUESTIONS` worked out only once."""
+    with ExitStack() as replacements:
         for owner, name, key_of in _QUESTIONS:
-            ask = getattr(owner, name)
-            afterwards.callback(setattr, owner, name, ask)
-            setattr(owner, name, _remembered(ask, name, key_of))
+            remembering = _remembered(getattr(owner, name), name, key_of)
+            replacements.enter_context(_replaced(owner, name, remembering))
         yield
 
 
