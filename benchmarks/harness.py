@@ -82,7 +82,7 @@ def _measure(arguments: Iterable[str]) -> tuple[float, float, float]:
 
 def duration(seconds: float) -> str:
     for unit, size in (("s", 1), ("ms", 1e-3)):
-        if seconds >= size:
+        if float(f"{seconds:.3g}") >= size:  # so that 0.9999 s is not 1e+03 ms
             return f"{seconds / size:.3g} {unit}"
     return f"{seconds * 1e6:.3g} µs"
 

@@ -17,7 +17,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import binding, ir
-from numba.core import base, codegen, compiler, typed_passes, types, untyped_passes
+from numba.core import base, codegen, compiler, config, typed_passes, types, untyped_passes
 
 #: The passes for closures, `with`, array expressions and other things that kernels do without.
 _IDLE_PASSES = (
@@ -73,7 +73,11 @@ class _KernelLibrary(_Library):
 
 
 class _HelperLibrary(_Library):
-    """The code of a helper, which is left as it is until it is copied into a kernel."""
+    """The code of a helper, which is only tidied until it is copied into a kernel."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        with _replaced(config, "OPT", min(config.OPT, 1)):
+            super()._optimize_functions(module)
 
     def _optimize_final_module(self) -> None:
         pass
