@@ -13,6 +13,7 @@ import shapely
 import tilery
 from tilery import InputError, LimitError
 from tilery.formats.regions import Choices, RegionFile, as_region
+from tilery.formats.regions.underlay import read_underlay
 from tilery.model.curve import Curve
 from tilery.model.region import Region
 
@@ -66,6 +67,8 @@ def test_more_awkward_files(shared):
         as_region(folder / "sixteen_layers.dxf")
     with pytest.raises(LimitError, match="points"):
         as_region(folder / "heavyblock.dxf")
+    with pytest.raises(LimitError, match="points"):
+        read_underlay((folder / "heavyblock.dxf").read_bytes(), ".dxf")
 
 
 @pytest.mark.parametrize(("state", "area"), {"freeze": 10_000, "off": 9900, "on": 9900}.items())

@@ -7,13 +7,12 @@ to them. A place on it is in pixels from the lower left.
 import ctypes
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from tilery.errors import InputError
+from tilery.errors import InputError, LimitError
 from tilery.formats.pictures.images import IMAGES, decode_image, on_white
 from tilery.formats.regions.drawing import MAX_PIECES, Choices
 from tilery.model.curve import Curve, Floats
@@ -97,6 +96,14 @@ def _of_dxf(data: bytes) -> Underlay:
 
     document, damaged = dxf.loaded(data)
     scale = dxf.scale_of(data, document)
+    # This comes first since it counts what blocks hold, where ezdxf would draw any number.
+    try:
+        read = dxf.lines_in(document, damaged, scale, Choices(layer="all", rooms=True))
+    except LimitError:
+        raise
+    except InputError:  # there is then nothing to snap to
+        read = None
+
     backend = SVGBackend()
     look = config.Configuration(
         background_policy=config.BackgroundPolicy.WHITE,
@@ -119,8 +126,7 @@ def _of_dxf(data: bytes) -> Underlay:
     picture = rendered(backend.get_string(paper, render_box=box), width=int(pixels[0]))
 
     lines = np.empty((0, 2, 2))
-    with suppress(InputError):  # there is then nothing to snap to
-        read = dxf.lines_in(document, damaged, scale, Choices(layer="all", rooms=True))
+    if read:
         curves = [curve.moved(1 / unit, -complex(*corner) / unit) for curve in read.curves]
         lines = _lines_of(curves, [pen / unit for pen in read.pens])
     return Underlay(_as_page(picture), lines, scale and scale * unit, is_full_size=bool(scale))
