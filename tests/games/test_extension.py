@@ -30,7 +30,8 @@ tiled.activeAssetChanged.connect((map) => {
   hasBegun = true;
   const save = (name) => tiled.mapFormat("tmx").write(map, `${FOLDER}/${name}.tmx`);
   save("before");
-  for (const [action, box] of Object.entries(SELECTIONS)) {
+  const selections = Object.entries(SELECTIONS);
+  for (const [action, box] of selections) {
     map.currentLayer = map.layerAt(0);
     map.selectedArea.set(Qt.rect(...box));
     tiled.trigger(`Tilery${action}`);

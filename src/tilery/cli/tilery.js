@@ -2,6 +2,9 @@
 //
 // Each action writes a copy of the map beside it, runs the command on that, and copies what
 // changed back into the editor as one step of Undo. The map's own file is never touched.
+//
+// Each `for ... of` is over a named array. In Tiled, one over a bare expression sometimes ends early,
+// with no error, as if Qt had collected the array as garbage.
 
 /* global tiled, MapObject, ObjectGroup, Process, TextFile, TileLayer */
 
@@ -135,7 +138,8 @@ function copyCells(map, result, layer, made, parts) {
 }
 
 function copyNewObjects(map, result, layer, made) {
-  for (const model of Array.from(made.objects).slice(layer.objectCount)) {
+  const added = Array.from(made.objects).slice(layer.objectCount);
+  for (const model of added) {
     const object = new MapObject(model.name);
     object.tile = ownTile(map, result, model.tile);
     object.pos = model.pos;
@@ -155,10 +159,10 @@ function copyNewObjects(map, result, layer, made) {
 /** Make the map like the result, which differs from it only within some boxes of cells. */
 function copyChanges(map, result, parts) {
   const existing = new Map(layersOf(map).map((layer) => [layer.id, layer]));
-  for (const tileset of Array.from(result.tilesets).slice(map.tilesets.length)) {
-    map.addTileset(tileset);
-  }
-  for (const made of layersOf(result)) {
+  const addedTilesets = Array.from(result.tilesets).slice(map.tilesets.length);
+  for (const tileset of addedTilesets) map.addTileset(tileset);
+  const madeLayers = layersOf(result);
+  for (const made of madeLayers) {
     const layer = existing.get(made.id) || addLayer(map, result, made);
     if (made.isTileLayer) copyCells(map, result, layer, made, parts);
     if (made.isObjectLayer) copyNewObjects(map, result, layer, made);
@@ -169,7 +173,8 @@ function perform(name, map) {
   if (!map || !map.isTileMap || !map.fileName) throw new Error("Open a map and save it first.");
   const seed = Math.floor(Math.random() * 1e9);
   const stem = `${map.fileName}.tilery-${seed}`;
-  const [copy, mask, output] = [`${stem}.tmx`, `${stem}.csv`, `${stem}-made.tmx`];
+  const scratch = [`${stem}.tmx`, `${stem}.csv`, `${stem}-made.tmx`];
+  const [copy, mask, output] = scratch;
   const format = tiled.mapFormat("tmx");
   try {
     const words = ["wang"].concat(ACTIONS[name](map, copy), `--seed=${seed}`, "-o", output);
@@ -186,13 +191,14 @@ function perform(name, map) {
     const result = format.read(output);
     map.macro(name, () => copyChanges(map, result, selection.length ? selection : [box]));
   } finally {
-    for (const path of [copy, mask, output]) {
+    for (const path of scratch) {
       if (File.exists(path)) File.remove(path);
     }
   }
 }
 
-for (const name of Object.keys(ACTIONS)) {
+const NAMES = Object.keys(ACTIONS);
+for (const name of NAMES) {
   const action = tiled.registerAction(`Tilery${name}`, () => {
     try {
       perform(name, tiled.activeAsset);
@@ -206,5 +212,5 @@ for (const name of Object.keys(ACTIONS)) {
 
 tiled.extendMenu(
   "Map",
-  [{ separator: true }].concat(Object.keys(ACTIONS).map((name) => ({ action: `Tilery${name}` }))),
+  [{ separator: true }].concat(NAMES.map((name) => ({ action: `Tilery${name}` }))),
 );
